@@ -1,0 +1,1 @@
+//! The language-neutral model and traits that Quell's crates share.

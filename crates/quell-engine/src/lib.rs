@@ -1,0 +1,1 @@
+//! Quell as a library: find, verify, audit, review and reproduce.

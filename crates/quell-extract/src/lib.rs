@@ -1,0 +1,1 @@
+//! Turns code into constraints, witnesses and test plans.

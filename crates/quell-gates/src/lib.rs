@@ -1,0 +1,1 @@
+//! The gates that judge candidate and existing tests.

@@ -1,0 +1,1 @@
+//! PHP support for Quell.

@@ -1,0 +1,1 @@
+//! Python support for Quell.

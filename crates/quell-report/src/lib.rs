@@ -1,0 +1,1 @@
+//! Quell's wire types and output formats.

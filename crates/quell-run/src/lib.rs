@@ -1,0 +1,1 @@
+//! Sandboxed worker processes with timeouts and cancellation.
