@@ -1,1 +1,7 @@
 //! JavaScript and TypeScript support for Quell.
+
+mod test_reader;
+
+/// The JavaScript and TypeScript language.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct JavaScript;

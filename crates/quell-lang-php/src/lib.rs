@@ -1,1 +1,7 @@
 //! PHP support for Quell.
+
+mod test_reader;
+
+/// The PHP language.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Php;

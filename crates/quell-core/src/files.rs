@@ -1,0 +1,63 @@
+//! A read-only view of a project, so that analysis needs no disk.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// Which language crate a file belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LanguageId {
+    Python,
+    JavaScript,
+    Php,
+}
+
+/// The files of a project: on disk, at a git revision or in memory.
+///
+/// Paths are relative to the project root and use `/`.
+pub trait Files: Sync {
+    /// The decoded text of a file. Ignored files, such as those under `vendor/`, can be read too.
+    fn read(&self, path: &str) -> Option<String>;
+
+    /// Every file that belongs to the project, sorted.
+    fn paths(&self) -> &[String];
+
+    fn contains(&self, path: &str) -> bool {
+        self.paths().binary_search_by(|known| known.as_str().cmp(path)).is_ok()
+    }
+}
+
+/// A project held in memory.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryFiles {
+    paths: Vec<String>,
+    texts: BTreeMap<String, String>,
+}
+
+impl<P: Into<String>, T: Into<String>> FromIterator<(P, T)> for MemoryFiles {
+    fn from_iter<I: IntoIterator<Item = (P, T)>>(files: I) -> Self {
+        let texts: BTreeMap<String, String> =
+            files.into_iter().map(|(path, text)| (path.into(), text.into())).collect();
+        Self { paths: texts.keys().cloned().collect(), texts }
+    }
+}
+
+impl Files for MemoryFiles {
+    fn read(&self, path: &str) -> Option<String> {
+        self.texts.get(path).cloned()
+    }
+
+    fn paths(&self) -> &[String] {
+        &self.paths
+    }
+}
+
+/// A short id that depends on `parts` alone. Leave line numbers out, so that it survives edits.
+pub fn stable_id(parts: &[&str]) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(part.as_bytes()).update(&[0]);
+    }
+    hasher.finalize().to_hex()[..12].to_owned()
+}

@@ -1,0 +1,1 @@
+//! What `gate`, `audit`, `review` and `verify` report.
