@@ -1,6 +1,7 @@
 //! A read-only view of a project, so that analysis needs no disk.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +12,19 @@ pub enum LanguageId {
     Python,
     JavaScript,
     Php,
+}
+
+/// A text that stands for the file at `path`, whatever the disk holds there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileText {
+    pub path: String,
+    pub text: Arc<str>,
+}
+
+impl FileText {
+    pub fn new(path: impl Into<String>, text: impl Into<Arc<str>>) -> Self {
+        Self { path: path.into(), text: text.into() }
+    }
 }
 
 /// The files of a project: on disk, at a git revision or in memory.

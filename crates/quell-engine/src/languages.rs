@@ -1,0 +1,8 @@
+//! The languages that this build knows.
+
+use quell_core::test_model::TestReader;
+
+/// The test readers of every language, as `quell-gate-diff` takes them.
+pub fn test_readers() -> Vec<&'static dyn TestReader> {
+    vec![&quell_lang_python::Python, &quell_lang_js::JavaScript, &quell_lang_php::Php]
+}
