@@ -90,7 +90,9 @@ impl ReasonCode {
     /// A person can finish a scaffold by writing a test; a flag needs some other decision.
     pub fn outcome(self) -> Outcome {
         match self {
-            Self::ContradictsDocs | Self::NoWitness | Self::OneSidePinned | Self::GateFailed => Outcome::Scaffolded,
+            Self::ContradictsDocs | Self::NoWitness | Self::OneSidePinned | Self::GateFailed => {
+                Outcome::Scaffolded
+            }
             Self::IgnoredByComment => Outcome::Ignored,
             _ => Outcome::Flagged,
         }

@@ -54,7 +54,13 @@ pub trait Language: TestReader + Send {
 
     /// Adds tests, under names not yet in use, to the `existing` text of the file at `path` or to a
     /// new file. It only inserts, and follows the file's newlines, indentation and style.
-    fn print_tests(&self, path: &str, existing: Option<&str>, plans: &[TestPlan], files: &dyn Files) -> PrintedTests;
+    fn print_tests(
+        &self,
+        path: &str,
+        existing: Option<&str>,
+        plans: &[TestPlan],
+        files: &dyn Files,
+    ) -> PrintedTests;
 
     /// What starts a comment that runs to the end of the line.
     fn line_comment(&self) -> &'static str;
@@ -67,5 +73,10 @@ pub trait Language: TestReader + Send {
     /// The folder of the package whose runner tests `path`; empty for the project's root.
     fn package_of(&self, path: &str, files: &dyn Files) -> String;
 
-    fn toolchain(&self, package: &str, context: &RunContext, files: &dyn Files) -> Result<Box<dyn Toolchain>, RunError>;
+    fn toolchain(
+        &self,
+        package: &str,
+        context: &RunContext,
+        files: &dyn Files,
+    ) -> Result<Box<dyn Toolchain>, RunError>;
 }

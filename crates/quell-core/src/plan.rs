@@ -80,7 +80,10 @@ pub struct Script {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
     /// The name is in snake case, and may clash with a keyword or an import.
-    Bind { name: String, value: Value },
+    Bind {
+        name: String,
+        value: Value,
+    },
     Do(Value),
 }
 
@@ -100,12 +103,16 @@ impl Script {
     }
 
     pub fn is_async(&self) -> bool {
-        self.values().any(|value| value.any(&|part| matches!(part, Value::Await(_) | Value::DrainAsync(_))))
+        self.values()
+            .any(|value| value.any(&|part| matches!(part, Value::Await(_) | Value::DrainAsync(_))))
     }
 
     fn lay_out_act(&mut self, act: &mut Value) {
         match act {
-            Value::Drain(inner) | Value::DrainAsync(inner) | Value::Await(inner) | Value::Enter(inner) => {
+            Value::Drain(inner)
+            | Value::DrainAsync(inner)
+            | Value::Await(inner)
+            | Value::Enter(inner) => {
                 self.lay_out_act(inner);
             }
             Value::Call { callee, args } => {
@@ -124,10 +131,15 @@ impl Script {
     fn hoist(&mut self, part: &mut Value, name: Option<&str>) {
         self.unfold(part, None);
         let is_call = match part {
-            Value::Call { callee, .. } => !matches!(&**callee, Value::Symbol(symbol) if symbol.module.is_empty()),
+            Value::Call { callee, .. } => {
+                !matches!(&**callee, Value::Symbol(symbol) if symbol.module.is_empty())
+            }
             Value::New { class, .. } => !class.module.is_empty(),
-            Value::Member { object, .. } => object.any(&|inner| matches!(inner, Value::Call { .. } | Value::New { .. })),
-            other => matches!(other, Value::Validate { .. } | Value::Await(_)),
+            Value::Member { object, .. } => {
+                object.any(&|inner| matches!(inner, Value::Call { .. } | Value::New { .. }))
+            }
+            Value::Validate { .. } | Value::Await(_) => true,
+            _ => false,
         };
         if is_call {
             *part = self.bind(std::mem::replace(part, Value::Null), name);
@@ -157,10 +169,15 @@ impl Script {
     fn bind(&mut self, value: Value, name: Option<&str>) -> Value {
         let stem = name.map_or_else(|| variable_name(&value), ToSnakeCase::to_snake_case);
         let is_free = |name: &String| {
-            name != RESULT && !self.steps.iter().any(|step| matches!(step, Step::Bind { name: taken, .. } if taken == name))
+            name != RESULT
+                && !self
+                    .steps
+                    .iter()
+                    .any(|step| matches!(step, Step::Bind { name: taken, .. } if taken == name))
         };
         let numbered = (2..).map(|count| format!("{stem}_{count}"));
-        let name = [stem.clone(), format!("other_{stem}")].into_iter().chain(numbered).find(is_free);
+        let name =
+            [stem.clone(), format!("other_{stem}")].into_iter().chain(numbered).find(is_free);
         let name = name.expect("the names never run out");
         self.steps.push(Step::Bind { name: name.clone(), value });
         Value::Local(name)
@@ -170,19 +187,27 @@ impl Script {
 /// A class gives its name to its instances; a function's result is named by its last word.
 fn variable_name(value: &Value) -> String {
     let name = match value {
-        Value::New { class: symbol, .. } | Value::Validate { schema: symbol, .. } => symbol.name.to_snake_case(),
-        Value::Symbol(symbol) if symbol.name.starts_with(char::is_uppercase) => symbol.name.to_snake_case(),
+        Value::New { class: symbol, .. } | Value::Validate { schema: symbol, .. } => {
+            symbol.name.to_snake_case()
+        }
+        Value::Symbol(symbol) if symbol.name.starts_with(char::is_uppercase) => {
+            symbol.name.to_snake_case()
+        }
         Value::Symbol(symbol) => match symbol.name.to_snake_case().rsplit_once('_') {
             Some((_, last)) => last.to_owned(),
             None => String::new(),
         },
-        Value::Call { callee: inner, .. } | Value::Member { object: inner, .. } | Value::Await(inner) => {
-            variable_name(inner)
-        }
+        Value::Call { callee: inner, .. }
+        | Value::Member { object: inner, .. }
+        | Value::Await(inner) => variable_name(inner),
         Value::List(_) | Value::Tuple(_) | Value::Set(_) => "items".to_owned(),
         _ => String::new(),
     };
-    if name.starts_with(|first: char| first.is_ascii_lowercase()) { name } else { "subject".to_owned() }
+    if name.starts_with(|first: char| first.is_ascii_lowercase()) {
+        name
+    } else {
+        "subject".to_owned()
+    }
 }
 
 #[cfg(test)]
@@ -194,12 +219,17 @@ mod tests {
     fn a_prepared_receiver_becomes_statements_before_the_act() {
         let new = Value::New { class: Symbol::new("shop", "OrderBook"), args: Vec::new() };
         let close = |object: Value| object.member("close").call(Vec::new());
-        let closed = Value::Prepared { object: Box::new(new.clone()), steps: vec![close(Value::Subject)] };
+        let closed =
+            Value::Prepared { object: Box::new(new.clone()), steps: vec![close(Value::Subject)] };
         let script = Script::of(&closed.member("merge").call(vec![Arg::positional(new.clone())]));
 
-        let (book, other) = (Value::Local("order_book".into()), Value::Local("other_order_book".into()));
+        let (book, other) =
+            (Value::Local("order_book".into()), Value::Local("other_order_book".into()));
         let bind = |name: &str| Step::Bind { name: name.into(), value: new.clone() };
-        assert_eq!(script.steps, [bind("order_book"), Step::Do(close(book.clone())), bind("other_order_book")]);
+        assert_eq!(
+            script.steps,
+            [bind("order_book"), Step::Do(close(book.clone())), bind("other_order_book")]
+        );
         assert_eq!(script.act, book.member("merge").call(vec![Arg::positional(other)]));
     }
 }

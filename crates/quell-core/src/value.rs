@@ -123,15 +123,34 @@ pub enum Value {
     /// A class, function or constant.
     Symbol(Symbol),
     /// A property, or with a [`Value::Symbol`] as the object, a static member or an enum case.
-    Member { object: Box<Value>, name: String },
+    Member {
+        object: Box<Value>,
+        name: String,
+    },
     /// A call. On a [`Value::Member`], a method call.
-    Call { callee: Box<Value>, args: Vec<Arg> },
-    New { class: Symbol, args: Vec<Arg> },
+    Call {
+        callee: Box<Value>,
+        args: Vec<Arg>,
+    },
+    New {
+        class: Symbol,
+        args: Vec<Arg>,
+    },
     /// Checks `input` against a declarative schema, which raises when it does not fit.
-    Validate { schema: Symbol, input: Box<Value> },
-    Operation { operator: Operator, operands: Vec<Value> },
+    Validate {
+        schema: Symbol,
+        input: Box<Value>,
+    },
+    Operation {
+        operator: Operator,
+        operands: Vec<Value>,
+    },
     /// Sets a property. Only ever a step or the act.
-    Assign { object: Box<Value>, name: String, value: Box<Value> },
+    Assign {
+        object: Box<Value>,
+        name: String,
+        value: Box<Value>,
+    },
     /// The items of an iterable, as a list.
     Drain(Box<Value>),
     /// The items of an asynchronous iterable, as a list.
@@ -141,7 +160,10 @@ pub enum Value {
     Enter(Box<Value>),
     /// `object` after `steps` have run on it. The steps call it [`Value::Subject`].
     /// Printers never meet either: a [`crate::plan::Script`] turns them into statements.
-    Prepared { object: Box<Value>, steps: Vec<Value> },
+    Prepared {
+        object: Box<Value>,
+        steps: Vec<Value>,
+    },
     Subject,
     /// A variable that a script binds.
     Local(String),
@@ -217,8 +239,10 @@ impl Value {
     /// Whether this is plain data, which runs no code.
     pub fn is_literal(&self) -> bool {
         !self.any(&|value| {
-            !matches!(value, Self::Null | Self::Undefined | Self::Bool(_) | Self::Int(_) | Self::Float(_))
-                && value.length().is_none()
+            !matches!(
+                value,
+                Self::Null | Self::Undefined | Self::Bool(_) | Self::Int(_) | Self::Float(_)
+            ) && value.length().is_none()
         })
     }
 

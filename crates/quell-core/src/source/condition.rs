@@ -143,7 +143,9 @@ impl Condition {
     pub fn atoms(&self, wanted: bool) -> Vec<(&Atom, bool)> {
         match self {
             Self::Not(inner) => inner.atoms(!wanted),
-            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(|part| part.atoms(wanted)).collect(),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().flat_map(|part| part.atoms(wanted)).collect()
+            }
             Self::Atom(atom) => vec![(atom, wanted)],
         }
     }

@@ -16,10 +16,20 @@ pub struct Block {
 pub enum Flow {
     /// Also `else if`, each arm of a switch or match, and a conditional expression.
     /// An assertion is an `If` on the negated condition, around a [`Raise`].
-    If { condition: Condition, then: Block, otherwise: Block },
-    Loop { condition: Option<Condition>, body: Block },
+    If {
+        condition: Condition,
+        then: Block,
+        otherwise: Block,
+    },
+    Loop {
+        condition: Option<Condition>,
+        body: Block,
+    },
     /// `else` and `finally` parts follow as plain flow.
-    Try { body: Block, handlers: Vec<Handler> },
+    Try {
+        body: Block,
+        handlers: Vec<Handler>,
+    },
     Raise(Raise),
     /// Any other way out of the block: return, break, continue, a bare re-raise, "not implemented".
     Leave,

@@ -64,7 +64,8 @@ impl Totals {
     }
 
     fn share(&self, pinned: usize) -> Option<usize> {
-        (100 * pinned).checked_div(self.covered + self.proven + self.written + self.scaffolded + self.flagged)
+        (100 * pinned)
+            .checked_div(self.covered + self.proven + self.written + self.scaffolded + self.flagged)
     }
 }
 
