@@ -1,6 +1,7 @@
 //! What a source file says, in any language. Whatever is not understood is opaque, never guessed.
 
 mod condition;
+pub mod doc_tags;
 mod docs;
 mod flow;
 mod function;

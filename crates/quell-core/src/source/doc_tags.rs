@@ -1,0 +1,1 @@
+//! The tags of a JSDoc comment or a PHP docblock.
