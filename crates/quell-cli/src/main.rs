@@ -1,1 +1,37 @@
-fn main(){}
+//! The `quell` command: arguments, progress and exit codes. The work is done in the libraries.
+
+mod commands;
+mod exit;
+mod flags;
+mod interrupt;
+mod output;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::exit::Exit;
+
+/// Would a test notice if this code were wrong? For Python, JavaScript, TypeScript and PHP.
+#[derive(Parser)]
+#[command(name = "quell", version, after_help = exit::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    #[command(flatten)]
+    shared: flags::Shared,
+}
+
+fn main() -> ExitCode {
+    let Cli { command, shared } = Cli::parse();
+    let exit = command.run(&shared).unwrap_or_else(|error| {
+        if interrupt::has_happened() {
+            output::note("Interrupted.");
+            return Exit::Interrupted;
+        }
+        output::error(&error.to_string());
+        Exit::Error
+    });
+    ExitCode::from(exit as u8)
+}
