@@ -1,0 +1,7 @@
+//! Values, probes and tests as Python text.
+
+mod expression;
+mod literal;
+mod probe;
+
+pub use probe::{probe_expression, probe_local};
