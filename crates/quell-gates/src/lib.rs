@@ -1,1 +1,5 @@
-//! The gates that judge candidate and existing tests.
+//! The gates that judge tests by reading them.
+
+mod candidate;
+
+pub use candidate::candidate_gates;
