@@ -1,5 +1,6 @@
 //! Quell's wire types and output formats. Every renderer returns a string and prints nothing.
 
+pub mod find;
 pub mod sanitize;
 pub mod style;
 
