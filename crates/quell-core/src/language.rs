@@ -3,11 +3,11 @@
 use crate::inspection::{Hazard, Inspection};
 use crate::plan::{PrintedTests, Script, TestPlan};
 use crate::runner::{RunContext, RunError, Toolchain};
-use crate::source::Module;
+use crate::source::{Function, Module};
 use crate::syntax::ParseError;
 use crate::test_model::TestReader;
 use crate::watch::{Mark, WatchKind};
-use crate::{Files, LanguageId, Value};
+use crate::{Edit, Files, LanguageId, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileRole {
@@ -39,6 +39,10 @@ pub trait Language: TestReader + Send {
 
     /// The text that goes before and after a watched span.
     fn watch(&self, kind: WatchKind, mark: Mark) -> (String, String);
+
+    /// Edits that make `function` return null in place of raising an error whose class, or an ancestor
+    /// of it, has the name `error`. They break a documented promise that no visible guard keeps.
+    fn swallow(&self, text: &str, function: &Function, error: &str) -> Option<Vec<Edit>>;
 
     /// An expression as a reader would see it in a test.
     fn print_value(&self, value: &Value) -> String;

@@ -9,7 +9,7 @@ use crate::{Span, Symbol, Value};
 /// The variable that claims call the act's result.
 pub const RESULT: &str = "result";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TestPlan {
     /// The function under test, as a reader would name it: `charge`, `Cart.add`.
     pub subject: String,
@@ -21,7 +21,7 @@ pub struct TestPlan {
     pub expectation: Expectation,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Expectation {
     Raises {
         error: Symbol,
@@ -39,13 +39,13 @@ pub enum Expectation {
 }
 
 /// Something true after the act. The subject is an expression over [`RESULT`] and the script's variables.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claim {
     pub subject: Value,
     pub predicate: Predicate,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Predicate {
     Equals(Value),
     /// Its string form is this.

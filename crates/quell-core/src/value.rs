@@ -112,6 +112,11 @@ pub enum Value {
     Set(Vec<Value>),
     /// A dict, an object literal or a keyed array.
     Map(Vec<(Value, Value)>),
+    /// A string or list, `times` over: `"a" * 300`.
+    Repeated {
+        unit: Box<Value>,
+        times: usize,
+    },
     /// An object with no traits: `object()`, `{}`, `new stdClass()`.
     Object,
     Callback(Callback),

@@ -1,5 +1,7 @@
 //! Functions, and how a test can call them.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Block, Docs, Relation, Type};
 use crate::{Edit, Operator, Span, Symbol, Value};
 
@@ -73,7 +75,7 @@ pub enum Visibility {
     Hidden,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Param {
     /// Without a sigil. For a schema's field, the key that the input uses.
     pub name: String,
@@ -87,7 +89,7 @@ pub struct Param {
     pub members: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Passing {
     #[default]
     ByPosition,

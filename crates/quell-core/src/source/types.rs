@@ -1,9 +1,11 @@
 //! Declared types, as far as they help to make up a value.
 
+use serde::{Deserialize, Serialize};
+
 use super::Param;
 use crate::{Symbol, Value};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Type {
     #[default]
     Unknown,
