@@ -1,0 +1,132 @@
+//! Keeps the environment and this machine's paths out of tests, reports and caches.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::path::Path;
+
+use quell_core::Value;
+use quell_core::observation::{Ending, Observation};
+
+/// What stands in a message for the temp folder, the project's root and a value from the environment.
+pub const PLACEHOLDERS: [&str; 3] = [TEMP, ROOT, ENV];
+const TEMP: &str = "<tmp>";
+const ROOT: &str = "<root>";
+const ENV: &str = "<env>";
+
+// Shorter values match too much by chance.
+const SHORTEST_WHOLE: usize = 4;
+const SHORTEST_NUMBER: usize = 6;
+const SHORTEST_PART: usize = 8;
+
+#[derive(Debug)]
+pub(crate) struct Scrubber {
+    /// Hidden when a string is equal to one.
+    wholes: HashSet<String>,
+    /// Hidden wherever they occur, longest first, each with its placeholder.
+    parts: Vec<(String, &'static str)>,
+}
+
+impl Scrubber {
+    pub fn new(temp: &Path, root: &Path) -> Self {
+        let folders = [(temp, TEMP), (root, ROOT)].into_iter();
+        let parts = folders
+            .filter(|(folder, _)| folder.parent().is_some())
+            .map(|(folder, placeholder)| (folder.to_string_lossy().into_owned(), placeholder));
+        Self { wholes: HashSet::new(), parts: parts.collect() }
+    }
+
+    pub fn hide(&mut self, values: impl IntoIterator<Item = String>) {
+        for value in values {
+            let length = value.chars().count();
+            if length >= SHORTEST_WHOLE
+                && self.wholes.insert(value.clone())
+                && length >= SHORTEST_PART
+            {
+                self.parts.push((value, ENV));
+            }
+        }
+        self.parts.sort_by_key(|(part, _)| Reverse(part.len()));
+    }
+
+    pub fn message(&self, mut text: String) -> String {
+        for (part, placeholder) in &self.parts {
+            if part.len() <= text.len() && text.contains(part) {
+                text = text.replace(part, placeholder);
+            }
+        }
+        if self.wholes.contains(&text) { ENV.to_owned() } else { text }
+    }
+
+    pub fn messages(&self, texts: Vec<String>) -> Vec<String> {
+        texts.into_iter().map(|text| self.message(text)).collect()
+    }
+
+    pub fn observation(&self, observation: &mut Observation) {
+        match &mut observation.ending {
+            Ending::Returned(seen) => {
+                if seen.literal.take_if(|value| self.taints(value)).is_some() {
+                    seen.length = None;
+                }
+                seen.properties.retain(|(_, value)| !self.taints(value));
+                seen.keys.retain(|key| !self.taints_text(key));
+                seen.text.take_if(|text| self.taints_text(text));
+            }
+            Ending::Raised(raised) => {
+                raised.message = self.message(std::mem::take(&mut raised.message));
+                raised.fields.retain(|field| !self.taints_text(field));
+            }
+            Ending::Stopped => {}
+        }
+        for operands in &mut observation.operands {
+            operands.left.take_if(|value| self.taints(value));
+            operands.right.take_if(|value| self.taints(value));
+        }
+        observation.effects = self.messages(std::mem::take(&mut observation.effects));
+    }
+
+    fn taints(&self, value: &Value) -> bool {
+        value.any(&|part| match part {
+            Value::Str(text) => self.taints_text(text),
+            Value::Bytes(bytes) => self.taints_text(&String::from_utf8_lossy(bytes)),
+            Value::Int(number) => {
+                let digits = number.to_string();
+                digits.len() >= SHORTEST_NUMBER && self.wholes.contains(&digits)
+            }
+            _ => false,
+        })
+    }
+
+    fn taints_text(&self, text: &str) -> bool {
+        self.wholes.contains(text)
+            || self.parts.iter().any(|(part, _)| part.len() <= text.len() && text.contains(part))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scrubber() -> Scrubber {
+        let mut scrubber = Scrubber::new(Path::new("/tmp/quell-1"), Path::new("/home/shop"));
+        scrubber.hide(["on", "dev1", "hunter2-key", "/home/shop", "48151623"].map(str::to_owned));
+        scrubber
+    }
+
+    #[test]
+    fn messages_get_placeholders() {
+        let scrub = |text: &str| scrubber().message(text.to_owned());
+        assert_eq!(scrub("no /tmp/quell-1/a or /home/shop/b"), "no <tmp>/a or <root>/b");
+        assert_eq!(scrub("bad key hunter2-key on dev1"), "bad key <env> on dev1");
+        assert_eq!(scrub("dev1"), "<env>");
+    }
+
+    #[test]
+    fn a_literal_is_tainted_by_any_of_its_parts() {
+        let in_list = |value| scrubber().taints(&Value::List(vec![Value::Null, value]));
+        assert!(in_list(Value::str("Bearer hunter2-key")));
+        assert!(in_list(Value::Bytes(b"dev1".to_vec())));
+        assert!(in_list(Value::Int(48_151_623)));
+        assert!(in_list(Value::str("/tmp/quell-1/out")));
+        assert!(!in_list(Value::str("on")));
+    }
+}
