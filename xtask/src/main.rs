@@ -1,9 +1,14 @@
 //! Set-up, tests, demo, benchmarks and packaging for the workspace.
 
 mod bench;
+mod demo;
+mod dist;
+mod docs;
 mod lint;
 mod shell;
 mod test;
+#[cfg(test)]
+mod tidy;
 mod tools;
 
 use anyhow::Result;
@@ -26,8 +31,11 @@ macro_rules! tasks {
 }
 
 tasks! {
+    Demo => demo,
     Test => test,
     Lint => lint,
     Tools => tools,
+    Docs => docs,
+    Dist => dist,
     Bench => bench,
 }

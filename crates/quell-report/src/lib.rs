@@ -1,6 +1,8 @@
 //! Quell's wire types and output formats. Every renderer returns a string and prints nothing.
 
+pub mod baseline;
 pub mod find;
+mod html;
 pub mod sanitize;
 pub mod style;
 

@@ -21,7 +21,7 @@ pub enum Length {
 }
 
 pub fn text(report: &Report, length: Length) -> String {
-    let mut parts: Vec<String> = words::sections(report)
+    let mut parts: Vec<String> = words::sections(&report.constraints)
         .filter(|(section, _)| length == Length::Full || *section != Section::Covered)
         .map(|(section, constraints)| list(section, &constraints, length))
         .collect();
@@ -30,7 +30,7 @@ pub fn text(report: &Report, length: Length) -> String {
     parts.join("\n")
 }
 
-pub(super) fn style_of(section: Section) -> Style {
+fn style_of(section: Section) -> Style {
     match section {
         Section::BrokenPromise => BAD,
         Section::Written | Section::Proven | Section::Covered => GOOD,
@@ -62,7 +62,7 @@ fn list(section: Section, constraints: &[&Constraint], length: Length) -> String
     text + &more
 }
 
-fn headline(section: Section, constraint: &Constraint) -> String {
+pub(super) fn headline(section: Section, constraint: &Constraint) -> String {
     let aside = match section {
         Section::Unchecked => format!("{} {}", words::wire_name(constraint.kind), constraint.id),
         _ => constraint.id.clone(),
@@ -95,9 +95,9 @@ fn notices(report: &Report, length: Length) -> String {
     let (shown, more) = cut(&report.notices, length);
     let mut text = paint(WARN, format!("NOTES ({})", report.notices.len())) + "\n";
     for notice in shown {
-        let file = notice.file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
-        let (first, rest) = notice.message.split_once('\n').unwrap_or((&notice.message, ""));
-        text += &format!("  ! {}\n", sanitize::line(&(file + first)));
+        let notice = words::notice(notice);
+        let (first, rest) = notice.split_once('\n').unwrap_or((&notice, ""));
+        text += &format!("  ! {}\n", sanitize::line(first));
         text += &sanitize::block(rest, INDENT);
     }
     text + &more

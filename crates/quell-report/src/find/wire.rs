@@ -101,7 +101,7 @@ impl Report {
     pub fn new(report: FindReport) -> Self {
         let constraints: Vec<_> = report.constraints.into_iter().map(Constraint::from).collect();
         let notices = report.notices.into_iter();
-        Self {
+        let mut report = Self {
             schema: crate::SCHEMA,
             mode: report.mode,
             shard: None,
@@ -111,7 +111,21 @@ impl Report {
             files_written: report.files_written,
             notices: notices.map(|it| Notice { file: it.file, message: it.message }).collect(),
             runner_errors: report.runner_errors,
+        };
+        report.settle();
+        report
+    }
+
+    /// Puts every list in an order that does not depend on how the work was divided.
+    pub(super) fn settle(&mut self) {
+        fn sort_and_dedup<T: Ord>(list: &mut Vec<T>) {
+            list.sort();
+            list.dedup();
         }
+        self.constraints.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        sort_and_dedup(&mut self.files_written);
+        sort_and_dedup(&mut self.notices);
+        sort_and_dedup(&mut self.runner_errors);
     }
 
     pub fn json(&self) -> String {

@@ -4,7 +4,7 @@ use quell_core::constraint::Outcome;
 use quell_core::runner::TestId;
 use serde::Serialize;
 
-use super::{Constraint, Report, Summary};
+use super::{Constraint, Notice, Report, Summary};
 use crate::style::count;
 
 /// A part of a report. Constraints are sorted into these by what the reader has to do.
@@ -73,9 +73,9 @@ impl Section {
 }
 
 /// The sections that have anything in them, the most urgent first.
-pub fn sections(report: &Report) -> impl Iterator<Item = (Section, Vec<&Constraint>)> {
+pub fn sections(constraints: &[Constraint]) -> impl Iterator<Item = (Section, Vec<&Constraint>)> {
     let mut sections = std::collections::BTreeMap::<_, Vec<_>>::new();
-    for constraint in &report.constraints {
+    for constraint in constraints {
         sections.entry(Section::of(constraint)).or_default().push(constraint);
     }
     sections.into_iter()
@@ -128,7 +128,12 @@ pub fn totals(report: &Report) -> String {
     let numbers = [covered, written, proven, scaffolded, flagged, ignored, unchecked];
     let names = ["covered", "written", "proven", "scaffolded", "flagged", "ignored", "unchecked"];
     let present = numbers.iter().zip(names).filter(|(number, _)| **number > 0);
-    let parts: Vec<_> = present.map(|(number, name)| format!("{number} {name}")).collect();
+    let bugs = report.constraints.iter().filter(|it| it.contradicts_docs()).count();
+    let part = |(number, name)| match name {
+        "scaffolded" if bugs > 0 => format!("{number} {name} (with {})", count(bugs, "bug")),
+        _ => format!("{number} {name}"),
+    };
+    let parts: Vec<_> = present.map(part).collect();
     let scope = match &report.shard {
         Some(shard) => format!("shard {}/{}", shard.index, shard.count),
         None => count(report.files_read, "source file"),
@@ -158,4 +163,11 @@ pub fn test(test: &TestId) -> String {
 pub fn wire_name(case: impl Serialize) -> String {
     let json = serde_json::to_value(case).unwrap_or_default();
     json.as_str().unwrap_or_default().to_owned()
+}
+
+pub fn notice(notice: &Notice) -> String {
+    match &notice.file {
+        Some(file) => format!("{file}: {}", notice.message),
+        None => notice.message.clone(),
+    }
 }
