@@ -1,7 +1,8 @@
 //! A read-only view of a project, so that analysis needs no disk.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::any::{Any, TypeId};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,23 @@ pub trait Files: Sync {
 
     fn contains(&self, path: &str) -> bool {
         self.paths().binary_search_by(|known| known.as_str().cmp(path)).is_ok()
+    }
+
+    /// A place to keep what was worked out from these files, if the view has one.
+    fn memo(&self) -> Option<&Memo> {
+        None
+    }
+}
+
+/// One value of each type, living as long as a view of the files.
+#[derive(Default)]
+pub struct Memo(Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>);
+
+impl Memo {
+    pub fn get_or_init<T: Any + Send + Sync>(&self, init: impl FnOnce() -> T) -> Arc<T> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = known.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(init()));
+        Arc::clone(entry).downcast().expect("entries are keyed by their type")
     }
 }
 

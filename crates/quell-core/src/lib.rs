@@ -18,7 +18,7 @@ mod value;
 pub mod watch;
 
 pub use cancel::Cancel;
-pub use files::{FileText, Files, LanguageId, MemoryFiles, stable_id};
+pub use files::{FileText, Files, LanguageId, Memo, MemoryFiles, stable_id};
 pub use language::{FileRole, Language};
 pub use span::{Edit, LineIndex, Span, apply_edits};
 pub use value::{Arg, Callback, Float, Operator, Symbol, Value};
