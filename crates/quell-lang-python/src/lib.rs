@@ -1,10 +1,138 @@
 //! Python support for Quell.
 
+mod docs;
+mod forbidden;
+mod inspect;
+mod lower;
 mod modules;
+mod placement;
 mod printer;
+mod project;
+mod samples;
+mod stock;
+mod swallow;
+mod syntax;
 mod test_reader;
 mod vocabulary;
+
+use quell_core::inspection::{Hazard, Inspection};
+use quell_core::plan::{PrintedTests, Script, TestPlan};
+use quell_core::runner::{RunContext, RunError, Toolchain};
+use quell_core::source::{Function, Module};
+use quell_core::syntax::ParseError;
+use quell_core::watch::{Mark, WatchKind};
+use quell_core::{Edit, FileRole, Files, Language, LanguageId, Value};
+
+use project::Project;
 
 /// The Python language.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Python;
+
+impl Language for Python {
+    fn id(&self) -> LanguageId {
+        LanguageId::Python
+    }
+
+    fn role(&self, path: &str) -> Option<FileRole> {
+        modules::role(path)
+    }
+
+    fn lower(&self, path: &str, text: &str, files: &dyn Files) -> Result<Module, ParseError> {
+        let project = Project::new(files);
+        let source = project.parse(path, text)?;
+        Ok(lower::lower(&project, &source))
+    }
+
+    fn samples(&self, path: &str, text: &str, files: &dyn Files) -> Vec<Value> {
+        samples::samples(&Project::new(files), path, text)
+    }
+
+    fn stock_values(&self) -> Vec<(&'static str, Value)> {
+        stock::stock_values()
+    }
+
+    fn watch(&self, kind: WatchKind, mark: Mark) -> (String, String) {
+        runner::watch(kind, mark)
+    }
+
+    fn swallow(&self, text: &str, function: &Function, error: &str) -> Option<Vec<Edit>> {
+        swallow::swallow(text, function, error)
+    }
+
+    fn print_value(&self, value: &Value) -> String {
+        printer::print_value(value)
+    }
+
+    fn print_probe(&self, script: &Script) -> String {
+        runner::print_probe(script)
+    }
+
+    fn test_file_for(&self, source: &Module, files: &dyn Files) -> String {
+        placement::test_file_for(&source.path, files)
+    }
+
+    fn scaffold_file_for(&self, source: &Module, folder: &str, files: &dyn Files) -> String {
+        placement::scaffold_file_for(&source.path, folder, files)
+    }
+
+    fn print_tests(
+        &self,
+        path: &str,
+        existing: Option<&str>,
+        plans: &[TestPlan],
+        files: &dyn Files,
+    ) -> PrintedTests {
+        printer::print_tests(&Project::new(files), path, existing.unwrap_or_default(), plans)
+    }
+
+    fn line_comment(&self) -> &'static str {
+        "#"
+    }
+
+    fn inspect(&self, path: &str, text: &str, files: &dyn Files) -> Inspection {
+        inspect::inspect(&Project::new(files), path, text)
+    }
+
+    fn forbidden(&self) -> &'static [(&'static str, Hazard)] {
+        &forbidden::FORBIDDEN
+    }
+
+    fn package_of(&self, path: &str, files: &dyn Files) -> String {
+        runner::package_of(path, files)
+    }
+
+    fn toolchain(
+        &self,
+        package: &str,
+        context: &RunContext,
+        files: &dyn Files,
+    ) -> Result<Box<dyn Toolchain>, RunError> {
+        runner::toolchain(package, context, files)
+    }
+}
+
+/// Stands in until the pytest runner exists.
+mod runner {
+    use super::*;
+
+    pub fn watch(_: WatchKind, _: Mark) -> (String, String) {
+        Default::default()
+    }
+
+    pub fn print_probe(_: &Script) -> String {
+        String::new()
+    }
+
+    pub fn package_of(_: &str, _: &dyn Files) -> String {
+        String::new()
+    }
+
+    pub fn toolchain(
+        _: &str,
+        _: &RunContext,
+        _: &dyn Files,
+    ) -> Result<Box<dyn Toolchain>, RunError> {
+        Err(RunError::Worker("this build has no pytest runner".to_owned()))
+    }
+}

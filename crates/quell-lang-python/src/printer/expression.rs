@@ -3,6 +3,7 @@
 use quell_core::{Arg, Callback, Operator, Symbol, Value};
 
 use super::literal::Quoting;
+use crate::stock::temp_name;
 use crate::vocabulary::is_identifier;
 
 /// How names are written where the expression goes.
@@ -10,14 +11,27 @@ pub trait Spelling {
     fn symbol(&mut self, symbol: &Symbol) -> String;
     fn local(&mut self, name: &str) -> String;
     fn fixture(&mut self, name: &str) -> String;
-    fn temp_path(&mut self, name: &str) -> String;
+
+    fn temp_path(&mut self, name: &str) -> String {
+        format!("str({})", self.temp_path_object(name))
+    }
+
+    /// A temp path as a `Path`, which may need parentheses beside an operator.
+    fn temp_path_object(&mut self, name: &str) -> String {
+        let folder = self.fixture("tmp_path");
+        if name.is_empty() { folder } else { format!("{folder} / {}", self.quoting().string(name)) }
+    }
 
     fn quoting(&self) -> Quoting {
         Quoting::default()
     }
 
     fn expression(&mut self, value: &Value) -> String {
+        if let Some(name) = temp_name(value) {
+            return self.temp_path_object(name);
+        }
         match value {
+            Value::Repeated { unit, times } => format!("{} * {times}", self.operand(unit)),
             Value::Null | Value::Undefined => "None".to_owned(),
             Value::Bool(truth) => if *truth { "True" } else { "False" }.to_owned(),
             Value::Int(number) => number.to_string(),
@@ -78,9 +92,14 @@ pub trait Spelling {
         let is_loose = matches!(
             value,
             Value::Callback(_)
+                | Value::Repeated { .. }
                 | Value::Operation { operator: Operator::Infix(_) | Operator::Contains, .. }
         );
-        if is_loose { format!("({})", self.expression(value)) } else { self.expression(value) }
+        if is_loose || temp_name(value).is_some_and(|name| !name.is_empty()) {
+            format!("({})", self.expression(value))
+        } else {
+            self.expression(value)
+        }
     }
 
     /// An expression that can stand before a dot or a bracket.

@@ -36,6 +36,10 @@ impl Spelling for Probe {
         format!("_tmp({})", self.quoting().string(name))
     }
 
+    fn temp_path_object(&mut self, name: &str) -> String {
+        format!("{}({})", self.symbol(&Symbol::new("pathlib", "Path")), self.temp_path(name))
+    }
+
     fn entering(&mut self, manager: &Value) -> String {
         format!("_enter({})", self.expression(manager))
     }
