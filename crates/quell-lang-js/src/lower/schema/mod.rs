@@ -1,0 +1,85 @@
+//! Schemas of zod 3 and 4. Each top-level one becomes a function whose parameters are its fields.
+
+mod checks;
+mod shape;
+
+use std::collections::HashMap;
+
+use quell_core::source::{
+    Access, FieldRule, Function, Module, Param, Requirement, Type, Visibility,
+};
+use quell_core::syntax::NodeExt;
+use quell_core::{Edit, Symbol};
+use tree_sitter::Node;
+
+use self::shape::{Reader, Shape};
+use super::function::{Scope, contents};
+use crate::names::{File, top_level};
+
+/// The parameter of a schema that has no fields.
+const VALUE: &str = "value";
+
+pub fn lower(file: &File, root: Node, module: &mut Module) {
+    if !file.outline.imports_zod() {
+        return;
+    }
+    let scope = Scope { file, locals: Vec::new() };
+    let mut reader = Reader { scope: &scope, known: HashMap::new() };
+    let declarations = top_level(root).into_iter().map(|it| it.field("declaration").unwrap_or(it));
+    let declarators =
+        declarations.flat_map(|it| it.parts()).filter(|it| it.kind() == "variable_declarator");
+    let mut declared = Vec::new();
+    for declarator in declarators {
+        let (Some(name), Some(value)) = (declarator.field("name"), declarator.field("value"))
+        else {
+            continue;
+        };
+        if let Some(shape) = reader.shape(value) {
+            reader.known.insert(file.source(name), shape);
+            declared.push((file.source(name), declarator));
+        }
+    }
+    for (name, declarator) in declared {
+        let shape = reader.known.remove(name).unwrap_or_default();
+        let symbol = file.declared(name);
+        let is_exported = file.outline.symbol(file.path, name).is_some();
+        let (mentions, literals) = contents(&scope, declarator);
+        let base = Function {
+            name: symbol.name.clone(),
+            line: declarator.line(),
+            span: declarator.span(),
+            visibility: if is_exported { Visibility::Public } else { Visibility::Hidden },
+            mentions,
+            literals,
+            ..Function::default()
+        };
+        for callback in module.functions.iter_mut().filter(|it| base.span.contains(it.span)) {
+            callback.name.clone_from(&base.name);
+        }
+        module.aliases.push((symbol.name.clone(), shape.ty.clone()));
+        module.functions.push(schema(base, symbol, shape));
+    }
+}
+
+fn schema(base: Function, symbol: Symbol, shape: Shape) -> Function {
+    let own = shape.rules.into_iter().map(|rule| FieldRule { field: VALUE.to_owned(), ..rule });
+    match shape.ty {
+        Type::Record(params) => {
+            Function { access: Access::Schema(symbol), params, rules: shape.field_rules, ..base }
+        }
+        ty => {
+            let params = vec![Param { name: VALUE.to_owned(), ty, ..Param::default() }];
+            Function { access: Access::ValueSchema(symbol), params, rules: own.collect(), ..base }
+        }
+    }
+}
+
+fn rule(at: Node, requirement: Requirement, removal: Edit) -> FieldRule {
+    FieldRule {
+        field: String::new(),
+        line: at.line(),
+        requirement,
+        removal: vec![removal],
+        limit_span: None,
+    }
+}

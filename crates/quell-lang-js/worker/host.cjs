@@ -1,0 +1,126 @@
+// Turns Quell's requests into jobs for the runner.
+'use strict';
+
+const path = require('node:path');
+const { AgentLine } = require('./line.cjs');
+const overlay = require('./overlay.cjs');
+const { send } = require('./replies.cjs');
+const { groupTrials, servingOf } = require('./trials.cjs');
+const { typeErrors } = require('./type-errors.cjs');
+
+/** How long the last words of an agent in another process may be on their way. */
+const FAREWELL_MS = 500;
+
+const exit = process.exit.bind(process);
+
+class Host {
+  /**
+   * @param {Start} start
+   * @param {Adapter} adapter
+   */
+  constructor(start, adapter) {
+    this.start = start;
+    this.adapter = adapter;
+    this.line = new AgentLine(start.temp);
+    /** @type {Texts} */
+    this.watched = Object.fromEntries(start.watched.map((file) => [this.absolute(file.path), file.text]));
+    /** @type {{file: string, state: string | null, ended: Promise<void>} | null} */
+    this.probing = null;
+    this.onBatchDone = () => {};
+  }
+
+  /** @param {string} file */
+  absolute(file) {
+    return path.join(this.start.root, file);
+  }
+
+  /** @param {{files: string[], skip: {file: string, name: string}[]}} request */
+  async survey({ files, skip }) {
+    await this.serve(this.watched);
+    const found = async () => (await this.adapter.testFiles()).map((file) => path.relative(this.start.root, file));
+    for (const file of files.length > 0 ? files : (await found()).sort()) {
+      const skipped = skip.filter((test) => test.file === file).map((test) => test.name);
+      if (skipped.includes('')) continue;
+      send({ begin: { file, name: '' } });
+      const pass = { names: null, skip: skipped, switches: [], stopsAtFailure: false };
+      await this.execute('survey', file, [pass], (message) => message.trial || send(message));
+    }
+  }
+
+  /** @param {any} request */
+  async run({ trials, texts }) {
+    for (const { serving, kind, parts, isOneTrial } of groupTrials(trials, texts, this.start.root, this.adapter.canRepeat)) {
+      await this.serve(serving);
+      const whole = { violation_loaded: false, effects: /** @type {string[]} */ ([]) };
+      let hasFailed = false;
+      for (const { file, passes } of parts) {
+        if (hasFailed && passes[0].stopsAtFailure) break;
+        await this.execute(kind, file, passes, (message) => {
+          hasFailed ||= message.test?.status === 'failed';
+          if (!message.trial || !isOneTrial) return send(message);
+          whole.violation_loaded ||= message.trial.violation_loaded;
+          whole.effects.push(...message.trial.effects);
+        });
+      }
+      if (isOneTrial) send({ trial: whole });
+    }
+  }
+
+  /** @param {any} request */
+  async probe({ source, test_file: file, probes, operands, in_detail: inDetail, violation, texts }) {
+    const violated = servingOf(violation, texts, this.start.root);
+    const serving = { ...this.watched, ...violated.texts };
+    const test = this.absolute(file);
+    if (!overlay.isOnDisk(test)) serving[test] = '';
+    if (this.probing?.file !== file || !overlay.isServing(serving)) await this.serve(serving);
+    this.probing ??= {
+      file,
+      state: null,
+      ended: this.execute('probes', file, [], (message) => (message.batchDone ? this.onBatchDone() : send(message))),
+    };
+    // Searching goes on in the modules as they are. What is to be relied on gets new ones.
+    const state = inDetail || violation ? null : source;
+    const isFresh = state === null || state !== this.probing.state;
+    this.probing.state = state;
+    const done = new Promise((resolve) => (this.onBatchDone = () => resolve(null)));
+    this.line.post({ probes, operands, inDetail, switches: violated.switches, isFresh });
+    await Promise.race([done, this.probing.ended]);
+  }
+
+  /** @param {{path: string, text: string}} request */
+  async typeErrors(request) {
+    await this.serve({});
+    send({ answer: typeErrors(this.absolute(request.path), request.text) });
+  }
+
+  /** @param {Texts} texts */
+  async serve(texts) {
+    if (this.probing) {
+      this.line.post(null);
+      await this.probing.ended;
+      this.probing = null;
+    }
+    overlay.serve(texts);
+  }
+
+  /**
+   * @param {Job['kind']} kind
+   * @param {string} file
+   * @param {Pass[]} passes
+   * @param {(message: any) => void} onMessage
+   */
+  async execute(kind, file, passes, onMessage) {
+    const { root, temp, hit_limit: hitLimit } = this.start;
+    const farewell = new Promise((resolve) => {
+      this.line.onMessage = (message) => (message.farewell ? resolve(null) : onMessage(message));
+    });
+    this.line.post({ kind, root, temp, file, passes, hitLimit });
+    await this.adapter.execute(this.absolute(file), this.line);
+    // The agent's process died. Quell knows which test was running, and starts afresh.
+    const timer = setTimeout(exit, FAREWELL_MS, 1);
+    await farewell;
+    clearTimeout(timer);
+  }
+}
+
+module.exports = { Host };
