@@ -1,1 +1,15 @@
-//! Turns code into constraints, witnesses and test plans.
+//! From the source model to constraints, the calls that witness them, and test plans.
+//!
+//! [`Codebase`] indexes one language's files. [`targets`] reads the constraints of a file, each with the
+//! checks that pin it. [`Search`] finds calls for the open checks and turns them into test plans.
+
+mod codebase;
+mod constraints;
+mod planning;
+mod search;
+mod target;
+
+pub use codebase::{Codebase, FunctionId, Samples, SourceFile};
+pub use constraints::targets;
+pub use search::{Answer, Search};
+pub use target::{Breakage, Check, Target};

@@ -1,0 +1,502 @@
+//! Making up arguments that a function is likely to take.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use quell_core::source::{Access, Param, Passing, Requirement, Type, Visibility};
+use quell_core::{Symbol, Value};
+use rustc_hash::FxHashMap;
+
+use super::call::{Call, needs_receiver};
+use super::hints::{Hints, distinct};
+use super::inputs::{at_edge, may_meet};
+use super::patterns::matches_of;
+use super::pool::Pool;
+use super::{PRIVATE_NAME, stock, weight};
+use crate::codebase::{ClassId, Entry, public_name};
+use crate::{Codebase, FunctionId, Samples};
+
+/// How deep made-up objects nest.
+const MAX_DEPTH: usize = 4;
+const MAX_PLAUSIBLE: usize = 20;
+
+/// For each parameter, the values it may well take, the likeliest first. Never empty.
+pub(crate) type Palette = Rc<Vec<Vec<Value>>>;
+
+pub(crate) struct Maker<'a> {
+    pub codebase: &'a Codebase,
+    pub samples: &'a Samples,
+    /// The file under study.
+    pub file: usize,
+    pub pool: Pool,
+    /// Odd values of every sort: plain ones, the language's own, and matches of the file's patterns.
+    pub oddities: Vec<Value>,
+    pub matches: Vec<Value>,
+    palettes: RefCell<FxHashMap<FunctionId, Palette>>,
+    hints: RefCell<FxHashMap<FunctionId, Rc<Hints>>>,
+}
+
+impl<'a> Maker<'a> {
+    pub(crate) fn new(codebase: &'a Codebase, samples: &'a Samples, file: usize) -> Self {
+        let printed = |value: &Value| codebase.language.print_value(value);
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut oddities = stock::oddities();
+        oddities.retain(|value| seen.insert(printed(value)));
+        let patterns = codebase.files[file].module.patterns.iter().take(24);
+        let matches = distinct(patterns.flat_map(|pattern| matches_of(pattern, 6)).map(Value::Str));
+        Self {
+            codebase,
+            samples,
+            file,
+            pool: Pool::default(),
+            oddities,
+            matches,
+            palettes: RefCell::default(),
+            hints: RefCell::default(),
+        }
+    }
+
+    /// Notes an object that a probe made.
+    pub(crate) fn learn(&mut self, class: &Symbol, call: &Call, is_novel: bool) {
+        if self.codebase.find_class(class).is_some() {
+            let is_first = self.pool.of(&class.name).next().is_none();
+            self.pool.offer(&class.name, call.to_value(self.codebase), self.cost(call), is_novel);
+            if is_first {
+                self.palettes.get_mut().clear();
+            }
+        }
+    }
+
+    /// A constructor's parameters become fields, so its hints include those of the methods.
+    pub(crate) fn hints(&self, id: FunctionId) -> Rc<Hints> {
+        let make = || {
+            let class = self
+                .codebase
+                .owner_of(id)
+                .filter(|_| self.codebase.function(id).access == Access::Constructor);
+            let methods = class.map(|class| self.codebase.members(class)).unwrap_or_default();
+            Rc::new(Hints::of(self.codebase, &[vec![id], methods].concat()))
+        };
+        self.hints.borrow_mut().entry(id).or_insert_with(make).clone()
+    }
+
+    pub(crate) fn palette(&self, id: FunctionId) -> Palette {
+        self.palette_at(id, 0)
+    }
+
+    fn palette_at(&self, id: FunctionId, depth: usize) -> Palette {
+        if let Some(known) = self.palettes.borrow().get(&id) {
+            return known.clone();
+        }
+        let function = self.codebase.function(id);
+        // Stands in while the real one is made, which ends any cycle of classes that need each other.
+        self.palettes
+            .borrow_mut()
+            .insert(id, Rc::new(vec![vec![Value::Null]; function.params.len()]));
+        let entry = Entry { function: id, class: self.codebase.owner_of(id) };
+        let seen = self.sample_calls(entry);
+        let values = |(slot, param): (usize, &Param)| {
+            let passed = distinct(seen.iter().filter_map(|call| call.slots[slot].clone()));
+            self.plausible(id, param, passed, depth)
+        };
+        let palette: Palette = Rc::new(function.params.iter().enumerate().map(values).collect());
+        self.palettes.borrow_mut().insert(id, palette.clone());
+        palette
+    }
+
+    fn plausible(
+        &self,
+        id: FunctionId,
+        param: &Param,
+        passed: Vec<Value>,
+        depth: usize,
+    ) -> Vec<Value> {
+        let function = self.codebase.function(id);
+        let hints = self.hints(id);
+        let documented =
+            function.docs.params.iter().find(|doc| doc.name == param.name).map(|doc| &doc.ty);
+        let from_default = param.default.as_ref().map(Type::of).filter(|ty| *ty != Type::Null);
+        let declared = [Some(&param.ty), documented, from_default.as_ref()]
+            .into_iter()
+            .flatten()
+            .find(|ty| **ty != Type::Unknown);
+        let fits = |value: &Value| declared.is_none_or(|ty| admits(ty, value));
+        let requirements = self.requirements(id, &param.name);
+
+        let is_rest = matches!(param.passing, Passing::Rest | Passing::NamedRest);
+        let (passed, passed_whole) =
+            if is_rest { (Vec::new(), passed) } else { (passed, Vec::new()) };
+        let mut values: Vec<Value> = Vec::new();
+        let is_shape = |requirement: &&&Requirement| {
+            matches!(requirement, Requirement::Pattern(_) | Requirement::OneOf(_))
+        };
+        values.extend(
+            requirements
+                .iter()
+                .filter(is_shape)
+                .flat_map(|requirement| at_edge(requirement, true, None)),
+        );
+        values.extend(
+            stock::by_name(&param.name)
+                .into_iter()
+                .filter(|value| declared.is_some() && fits(value)),
+        );
+        let typed = declared.map(|ty| self.of_type(ty, depth)).unwrap_or_default();
+        values.extend(typed.iter().take(3).cloned());
+        // Tests pass bad values too, and those are the lightest.
+        let (plain, odd): (Vec<_>, Vec<_>) = passed
+            .into_iter()
+            .partition(|value| fits(value) && !self.oddities[..5].contains(value));
+        values.extend(plain.into_iter().take(4));
+        values.extend(
+            hints
+                .types_for(&param.name)
+                .chain(&param.used_as)
+                .flat_map(|ty| self.of_type(ty, depth).into_iter().take(2)),
+        );
+        values.extend(stock::by_name(&param.name).into_iter().filter(fits));
+        values.extend(
+            self.samples
+                .arguments_named(&param.name)
+                .iter()
+                .filter(|value| fits(value))
+                .take(5)
+                .cloned(),
+        );
+        values.extend(self.with_members(param, depth));
+        values
+            .extend(typed.into_iter().chain(param.default.clone()).chain(odd.into_iter().take(2)));
+        let like = values.first().cloned();
+        values.extend(
+            requirements.iter().flat_map(|requirement| at_edge(requirement, true, like.as_ref())),
+        );
+        if declared.is_none() || values.is_empty() {
+            values.extend(stock::ordinary());
+        }
+        values.sort_by_key(|value| {
+            !requirements.iter().all(|requirement| may_meet(requirement, value))
+        });
+        let mut values = distinct(values);
+        values.truncate(MAX_PLAUSIBLE);
+        let packed = match param.passing {
+            Passing::Rest => values
+                .iter()
+                .flat_map(|value| [1, 2].map(|count| Value::List(vec![value.clone(); count])))
+                .take(10)
+                .collect(),
+            Passing::NamedRest => {
+                let words = hints
+                    .words
+                    .iter()
+                    .filter_map(|word| if let Value::Str(word) = word { Some(word) } else { None });
+                let keys = distinct(param.members.iter().chain(words))
+                    .into_iter()
+                    .map(String::as_str)
+                    .take(8);
+                ["unknown"]
+                    .into_iter()
+                    .chain(keys)
+                    .map(|key| stock::pair(key, Value::Int(1)))
+                    .collect()
+            }
+            _ => values,
+        };
+        [packed, passed_whole.into_iter().take(4).collect()].concat()
+    }
+
+    /// What the schema, or one it inherits from, demands of a field.
+    fn requirements(&self, id: FunctionId, field: &str) -> Vec<&'a Requirement> {
+        let lineage = self
+            .codebase
+            .owner_of(id)
+            .map(|class| self.codebase.lineage(class))
+            .unwrap_or_default();
+        let inherited =
+            lineage.into_iter().skip(1).filter_map(|class| self.codebase.constructor(class));
+        let is_schema =
+            matches!(self.codebase.function(id).access, Access::Schema(_) | Access::ValueSchema(_));
+        let rules = [id]
+            .into_iter()
+            .chain(inherited)
+            .flat_map(|schema| &self.codebase.function(schema).rules);
+        rules
+            .filter(|rule| is_schema && rule.field == field)
+            .map(|rule| &rule.requirement)
+            .collect()
+    }
+
+    /// Objects that have what the function reads on an untyped parameter.
+    fn with_members(&self, param: &Param, depth: usize) -> Vec<Value> {
+        if param.members.is_empty() || matches!(param.passing, Passing::Rest | Passing::NamedRest) {
+            return Vec::new();
+        }
+        let mut values: Vec<Value> = self
+            .classes_with(param)
+            .into_iter()
+            .flat_map(|class| self.instances(class, depth).into_iter().take(3))
+            .collect();
+        let field = |name: &String| {
+            (Value::str(name), stock::by_name(name).into_iter().next().unwrap_or(Value::Int(1)))
+        };
+        values.push(Value::Map(param.members.iter().take(8).map(field).collect()));
+        values
+    }
+
+    /// The classes that define most of the members read on a parameter, near ones first.
+    pub(crate) fn classes_with(&self, param: &Param) -> Vec<ClassId> {
+        let mut votes = std::collections::BTreeMap::<ClassId, usize>::new();
+        if param.ty == Type::Unknown && param.used_as.is_empty() {
+            let definers = param.members.iter().flat_map(|member| self.codebase.named(member));
+            definers
+                .filter_map(|&id| self.codebase.owner_of(id))
+                .for_each(|class| *votes.entry(class).or_default() += 1);
+        }
+        let mut classes: Vec<_> = votes.into_iter().collect();
+        classes.sort_by_key(|&(class, votes)| (std::cmp::Reverse(votes), class.file != self.file));
+        classes.into_iter().take(2).map(|(class, _)| class).collect()
+    }
+
+    pub(crate) fn of_type(&self, ty: &Type, depth: usize) -> Vec<Value> {
+        if depth > MAX_DEPTH {
+            return Vec::new();
+        }
+        let some = |ty: &Type| {
+            Some(self.of_type(ty, depth + 1))
+                .filter(|values| !values.is_empty())
+                .unwrap_or_else(|| (1..4).map(Value::Int).collect())
+        };
+        let lists = |item: &Type| {
+            let items = some(item);
+            let plain =
+                items.iter().take(3).filter(|item| item.is_literal()).cloned().collect::<Vec<_>>();
+            let others =
+                items.iter().skip(1).take(3).map(|item| vec![item.clone()]).collect::<Vec<_>>();
+            [plain, items[..1].to_vec()]
+                .into_iter()
+                .filter(|list| !list.is_empty())
+                .chain(others)
+                .chain([Vec::new()])
+        };
+        match ty {
+            Type::Unknown => Vec::new(),
+            Type::Null => vec![Value::Null],
+            Type::Bool => vec![Value::Bool(true), Value::Bool(false)],
+            Type::Int => [1, 2, 3, 5, 10].map(Value::Int).to_vec(),
+            Type::Float => vec![Value::Int(1), Value::Int(2), Value::float(0.5), Value::Int(10)],
+            Type::Str => ["abc", "xyz", "1"].map(Value::str).to_vec(),
+            Type::Bytes => vec![Value::Bytes(b"abc".to_vec())],
+            Type::List(item) => lists(item).map(Value::List).collect(),
+            Type::Set(item) => lists(item).map(Value::Set).collect(),
+            Type::Tuple(items) if items.is_empty() => {
+                vec![Value::Tuple(vec![Value::Int(1), Value::Int(2)])]
+            }
+            Type::Tuple(items) => {
+                vec![Value::Tuple(items.iter().map(|item| some(item).swap_remove(0)).collect())]
+            }
+            Type::Map(key, value) => {
+                let key =
+                    self.of_type(key, depth + 1).into_iter().next().unwrap_or(Value::str("a"));
+                some(value)
+                    .into_iter()
+                    .take(2)
+                    .map(|value| Value::Map(vec![(key.clone(), value)]))
+                    .chain([Value::Map(Vec::new())])
+                    .collect()
+            }
+            Type::Record(fields) => {
+                let entry = |field: &Param| {
+                    let named = stock::by_name(&field.name)
+                        .into_iter()
+                        .find(|value| admits(&field.ty, value));
+                    (
+                        Value::str(&field.name),
+                        named.unwrap_or_else(|| some(&field.ty).swap_remove(0)),
+                    )
+                };
+                let required: Vec<_> =
+                    fields.iter().filter(|field| !field.is_optional).map(entry).collect();
+                let with_one = fields
+                    .iter()
+                    .filter(|field| field.is_optional)
+                    .take(12)
+                    .map(|field| [required.clone(), vec![entry(field)]].concat());
+                [required.clone()].into_iter().chain(with_one).map(Value::Map).collect()
+            }
+            Type::Callable => stock::callbacks(),
+            Type::OneOf(values) => values.clone(),
+            Type::Union(_) => {
+                let mut members = ty.alternatives();
+                members.sort_by_key(|member| **member == Type::Null);
+                interleave(members.into_iter().map(|member| self.of_type(member, depth)).collect())
+            }
+            Type::Named(symbol) => self.of_named(symbol, depth),
+        }
+    }
+
+    fn of_named(&self, symbol: &Symbol, depth: usize) -> Vec<Value> {
+        let stock = self
+            .codebase
+            .stock()
+            .iter()
+            .filter(|(name, _)| *name == symbol.name)
+            .map(|(_, value)| value.clone());
+        let aliased = self
+            .codebase
+            .alias(&symbol.name)
+            .map(|ty| self.of_type(ty, depth + 1))
+            .unwrap_or_default();
+        let instances = match self.codebase.find_class(symbol) {
+            Some(class) => self.instances(class, depth),
+            None => self.samples.calls_of(&symbol.name).iter().take(3).cloned().collect(),
+        };
+        let schemas = self
+            .codebase
+            .named(&symbol.name)
+            .iter()
+            .filter(|&&id| self.codebase.function(id).owner.is_none());
+        let inputs = schemas.filter_map(|&function| {
+            match self.guess(Entry { function, class: None }, depth + 1).to_value(self.codebase) {
+                Value::Validate { input, .. } => Some(*input),
+                _ => None,
+            }
+        });
+        aliased.into_iter().chain(instances).chain(stock).chain(inputs).collect()
+    }
+
+    /// Instances of a class and its descendants: those that probes have made, or else guesses.
+    pub(crate) fn instances(&self, class: ClassId, depth: usize) -> Vec<Value> {
+        let codebase = self.codebase;
+        let declared = codebase.class(class);
+        if !declared.cases.is_empty() {
+            return declared
+                .cases
+                .iter()
+                .take(8)
+                .map(|(case, _)| Value::Symbol(declared.symbol.clone()).member(case))
+                .collect();
+        }
+        let of_class = |class: ClassId| {
+            let symbol = &codebase.class(class).symbol;
+            let made: Vec<Value> = self.pool.of(&symbol.name).cloned().collect();
+            if !made.is_empty() || depth >= MAX_DEPTH || !codebase.is_nameable(class) {
+                return made;
+            }
+            let guessed = match codebase.constructor(class) {
+                Some(function) if codebase.function(function).visibility == Visibility::Hidden => {
+                    None
+                }
+                Some(function) => Some(
+                    self.guess(Entry { function, class: Some(class) }, depth + 1)
+                        .to_value(codebase),
+                ),
+                None => Some(Value::New { class: symbol.clone(), args: Vec::new() }),
+            };
+            guessed
+                .into_iter()
+                .chain(self.samples.calls_of(&symbol.name).iter().take(2).cloned())
+                .collect()
+        };
+        interleave(codebase.concrete_family(class).into_iter().take(6).map(of_class).collect())
+    }
+
+    /// Instances to call an entry on: of its very class where there are any, since others may override it.
+    pub(crate) fn receivers(&self, entry: Entry) -> Vec<Value> {
+        let Some(class) =
+            entry.class.filter(|_| needs_receiver(&self.codebase.function(entry.function).access))
+        else {
+            return Vec::new();
+        };
+        let exact: Vec<Value> =
+            self.pool.of(&self.codebase.class(class).symbol.name).cloned().collect();
+        if exact.is_empty() { self.instances(class, 0) } else { exact }
+    }
+
+    /// The likeliest call: the first choice for each required parameter.
+    pub(crate) fn guess(&self, entry: Entry, depth: usize) -> Call {
+        let mut call = Call::empty(self.codebase, entry);
+        let params = &self.codebase.function(entry.function).params;
+        for (slot, values) in self.palette_at(entry.function, depth).iter().enumerate() {
+            call.slots[slot] = is_required(&params[slot]).then(|| values[0].clone());
+        }
+        call
+    }
+
+    /// The samples that read as calls of the entry.
+    pub(crate) fn sample_calls(&self, entry: Entry) -> Vec<Call> {
+        let function = self.codebase.function(entry.function);
+        let class_name = entry
+            .class
+            .filter(|_| function.access == Access::Constructor)
+            .map(|class| &*self.codebase.class(class).symbol.name);
+        let samples = self.samples.calls_of(class_name.unwrap_or(public_name(function)));
+        let examples = function
+            .docs
+            .examples
+            .iter()
+            .map(|example| &example.call)
+            .filter(|call| crate::codebase::called_name(call) == Some(&function.name));
+        examples
+            .chain(samples)
+            .filter_map(|sample| Call::read(self.codebase, entry, sample))
+            .collect()
+    }
+
+    /// How far a call is from what a person would write: few arguments, each plain and of the right sort.
+    pub(crate) fn cost(&self, call: &Call) -> u32 {
+        let palette = self.palette(call.entry.function);
+        let params = &self.codebase.function(call.entry.function).params;
+        let of_slot = |((slot, values), param): ((&Option<Value>, &Vec<Value>), &Param)| {
+            let Some(value) = slot else { return 0 };
+            let optional = if is_required(param) { 0 } else { 4 };
+            let is_of_declared_type = param.ty != Type::Unknown && admits(&param.ty, value);
+            optional
+                + match values.iter().position(|known| known == value) {
+                    Some(rank) => rank.min(4) as u32 + weight(value) / 4,
+                    None => weight(value) + if is_of_declared_type { 4 } else { 7 },
+                }
+        };
+        let receiver = call.receiver.as_ref().map_or(0, |receiver| {
+            let class = call.entry.class.map(|class| &*self.codebase.class(class).symbol.name);
+            let rank =
+                class.and_then(|class| self.pool.of(class).position(|known| known == receiver));
+            rank.map_or(8 + weight(receiver), |rank| rank.min(4) as u32 + weight(receiver) / 2)
+        });
+        let private = if self.codebase.visibility_of(call.entry) == Visibility::Public {
+            0
+        } else {
+            PRIVATE_NAME
+        };
+        call.slots.iter().zip(palette.iter()).zip(params).map(of_slot).sum::<u32>()
+            + receiver
+            + private
+            + call.drives.len() as u32
+    }
+}
+
+pub(crate) fn is_required(param: &Param) -> bool {
+    !param.is_optional && !matches!(param.passing, Passing::Rest | Passing::NamedRest)
+}
+
+/// Whether a value may have a type. What is not evidently wrong may.
+fn admits(ty: &Type, value: &Value) -> bool {
+    let own = Type::of(value);
+    ty.alternatives().into_iter().any(|ty| match (ty, &own) {
+        (Type::Unknown, _)
+        | (_, Type::Unknown)
+        | (Type::Float, Type::Int)
+        | (Type::Record(_), Type::Map(..)) => true,
+        (Type::OneOf(values), _) => values.contains(value),
+        (Type::List(item), Type::List(_)) => {
+            value.items().is_some_and(|items| items.iter().all(|each| admits(item, each)))
+        }
+        _ => std::mem::discriminant(ty) == std::mem::discriminant(&own),
+    })
+}
+
+/// The first of each list, then the second of each, and so on.
+pub(crate) fn interleave<T>(lists: Vec<Vec<T>>) -> Vec<T> {
+    let mut ranked: Vec<(usize, T)> =
+        lists.into_iter().flat_map(|list| list.into_iter().enumerate()).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, item)| item).collect()
+}

@@ -1,0 +1,264 @@
+//! Orderly variations of a call: its first guesses, and each part of it changed in turn.
+
+use quell_core::Value;
+use quell_core::source::{Access, Passing, Type, Visibility};
+
+use super::call::{Call, needs_receiver};
+use super::hints::{Hints, distinct};
+use super::maker::{Maker, interleave, is_required};
+use super::stock;
+use crate::codebase::{ClassId, Entry};
+
+const SAMPLE_SEEDS: usize = 32;
+const VALUES_PER_INNER_ARGUMENT: usize = 14;
+const MAX_STEPS_TRIED: usize = 60;
+
+impl Maker<'_> {
+    /// Where the search of an entry starts.
+    pub(crate) fn seeds(&self, entry: Entry) -> Vec<Call> {
+        let function = self.codebase.function(entry.function);
+        let palette = self.palette(entry.function);
+        let receivers = self.receivers(entry);
+        if needs_receiver(&function.access) && receivers.is_empty() {
+            return self.sample_calls(entry);
+        }
+        let base = Call { receiver: receivers.first().cloned(), ..self.guess(entry, 0) };
+        let all_at = |pick: &dyn Fn(usize) -> Value| {
+            let slots = function
+                .params
+                .iter()
+                .enumerate()
+                .map(|(slot, param)| is_required(param).then(|| pick(slot)));
+            Call { slots: slots.collect(), ..base.clone() }
+        };
+        let mut guesses: Vec<Call> = (0..5)
+            .map(|rank| all_at(&|slot| palette[slot][rank % palette[slot].len()].clone()))
+            .collect();
+        // Functions of several numbers often want them falling or rising.
+        let counted = |number: &dyn Fn(usize) -> i64| {
+            all_at(&|slot| {
+                if matches!(palette[slot][0], Value::Int(_)) {
+                    Value::Int(number(slot))
+                } else {
+                    palette[slot][0].clone()
+                }
+            })
+        };
+        guesses.extend([
+            counted(&|slot| [10, 4, 2, 1][slot.min(3)]),
+            counted(&|slot| 2 + slot as i64),
+        ]);
+        guesses.extend(receivers.iter().skip(1).take(3).map(|receiver| base.on(receiver.clone())));
+        guesses.extend(stock::ordinary().into_iter().map(|value| all_at(&|_| value.clone())));
+
+        let mut samples = Vec::new();
+        for sample in self.sample_calls(entry).into_iter().take(SAMPLE_SEEDS) {
+            let class = sample.receiver.as_ref().and_then(|receiver| self.class_of(receiver));
+            if class.is_none() || class == entry.class {
+                samples.push(sample.clone());
+            }
+            if class != entry.class {
+                samples.extend(base.receiver.clone().map(|receiver| sample.on(receiver)));
+            }
+        }
+        let hints = self.hints(entry.function);
+        let hinted = function.params.iter().enumerate().map(|(slot, param)| {
+            hints
+                .values_for(&param.name)
+                .take(6)
+                .map(|value| base.with(slot, Some(value.clone())))
+                .collect()
+        });
+        interleave(vec![guesses, samples, interleave(hinted.collect())])
+    }
+
+    /// `base` with one thing changed, the most promising changes first.
+    pub(crate) fn sweep(&self, base: &Call, hints: &Hints) -> Vec<Call> {
+        let mut lists = self.argument_changes(base, hints, usize::MAX);
+        if let Some(receiver) = &base.receiver {
+            let others = self.receivers(base.entry);
+            let class = base.entry.class.or_else(|| self.class_of(receiver));
+            let changed = [
+                others,
+                self.inner_changes(receiver, hints),
+                class.map(|class| self.moved_on(receiver, class, hints)).unwrap_or_default(),
+            ];
+            lists.extend(changed.map(|receivers| {
+                receivers.into_iter().map(|receiver| base.on(receiver)).collect()
+            }));
+        }
+        for (slot, value) in base.slots.iter().enumerate() {
+            let changed = value.iter().flat_map(|value| self.inner_changes(value, hints));
+            lists.push(changed.map(|value| base.with(slot, Some(value))).collect());
+        }
+        interleave(lists)
+    }
+
+    fn argument_changes(&self, base: &Call, hints: &Hints, limit: usize) -> Vec<Vec<Call>> {
+        let palette = self.palette(base.entry.function);
+        let own = self.hints(base.entry.function);
+        let params = &self.codebase.function(base.entry.function).params;
+        let tested: Vec<Value> =
+            hints.types().flat_map(|ty| self.of_type(ty, 0).into_iter().take(2)).take(16).collect();
+        let changes = |(slot, param): (usize, &quell_core::source::Param)| {
+            let named: Vec<Value> =
+                hints.values_for(&param.name).chain(own.values_for(&param.name)).cloned().collect();
+            let siblings = base.slots.iter().flatten().chain(&base.receiver).cloned();
+            let may_be_text = palette[slot].iter().any(|value| matches!(value, Value::Str(_)));
+            let words = hints
+                .words
+                .iter()
+                .take(24)
+                .chain(self.matches.iter().take(if may_be_text { 24 } else { 0 }))
+                .cloned();
+            let stock = self.codebase.stock().iter().map(|(_, value)| value.clone()).take(12);
+            let loose = interleave(vec![
+                self.oddities.clone(),
+                tested.iter().cloned().chain(siblings).chain(words).chain(stock).collect(),
+            ]);
+            let loose = match param.passing {
+                Passing::Rest => loose.into_iter().map(|value| Value::List(vec![value])).collect(),
+                Passing::NamedRest => Vec::new(),
+                _ => loose,
+            };
+            let values =
+                distinct(named.into_iter().chain(interleave(vec![loose, palette[slot].clone()])));
+            values.into_iter().take(limit).map(|value| base.with(slot, Some(value))).collect()
+        };
+        params.iter().enumerate().map(changes).collect()
+    }
+
+    /// A value with one of its own parts changed: an argument of its constructor, an item, a field.
+    fn inner_changes(&self, value: &Value, hints: &Hints) -> Vec<Value> {
+        if let Some(inner) = Call::recognise(self.codebase, value, self.file) {
+            let mut changed =
+                interleave(self.argument_changes(&inner, hints, VALUES_PER_INNER_ARGUMENT));
+            if let Some(receiver) = &inner.receiver {
+                changed.extend(
+                    self.inner_changes(receiver, hints)
+                        .into_iter()
+                        .map(|receiver| inner.on(receiver)),
+                );
+            }
+            return changed.iter().map(|call| call.to_value(self.codebase)).collect();
+        }
+        let keys = if let Value::Map(entries) = value {
+            entries.iter().map(|(key, _)| key).collect()
+        } else {
+            Vec::new()
+        };
+        let changes_at = |at: usize| {
+            let replacements = match (value, keys.get(at / 2)) {
+                (Value::Prepared { object, .. }, _) if at == 0 => self.inner_changes(object, hints),
+                (Value::Prepared { .. }, _) => Vec::new(),
+                (Value::Map(_), Some(Value::Str(key))) if at % 2 == 1 => {
+                    hints.values_for(key).chain(&self.oddities[..12]).cloned().collect()
+                }
+                (Value::Map(_), _) => hints
+                    .words
+                    .iter()
+                    .filter(|word| at == 0 && matches!(word, Value::Str(_)))
+                    .take(16)
+                    .cloned()
+                    .collect(),
+                _ if value.items().is_some() && at == 0 => {
+                    self.oddities[..12].iter().chain(hints.words.iter().take(12)).cloned().collect()
+                }
+                _ => Vec::new(),
+            };
+            replacements
+                .into_iter()
+                .map(|replacement| {
+                    let mut changed = value.clone();
+                    *changed.children_mut().swap_remove(at) = replacement;
+                    changed
+                })
+                .collect()
+        };
+        interleave((0..value.children().len().min(24)).map(changes_at).collect())
+    }
+
+    /// An object after one more thing has been done to it.
+    pub(crate) fn moved_on(&self, object: &Value, class: ClassId, hints: &Hints) -> Vec<Value> {
+        let mut moved = Vec::new();
+        let mut actions = self.actions(class);
+        actions.sort_by_key(|call| call.slots.iter().flatten().count());
+        for action in actions.into_iter().take(MAX_STEPS_TRIED) {
+            let function = self.codebase.function(action.entry.function);
+            let may_return_one = function
+                .returns
+                .alternatives()
+                .iter()
+                .any(|ty| matches!(ty, Type::Unknown | Type::Named(_)));
+            if may_return_one && matches!(function.access, Access::Method | Access::Getter) {
+                moved.push(action.on(object.clone()).to_value(self.codebase));
+            }
+            if function.access != Access::Getter {
+                moved.push(with_step(object, action.to_value(self.codebase)));
+            }
+        }
+        let fields = self
+            .codebase
+            .lineage(class)
+            .into_iter()
+            .flat_map(|class| &self.codebase.class(class).fields);
+        let assigned = fields.flat_map(|field| {
+            let values = hints.values_for(field).cloned().collect::<Vec<_>>();
+            let extra =
+                if values.is_empty() { Vec::new() } else { vec![Value::Int(1), Value::Int(0)] };
+            values
+                .into_iter()
+                .take(12)
+                .chain(extra)
+                .map(|value| with_step(object, assignment(field, value)))
+        });
+        interleave(vec![moved, assigned.collect()])
+    }
+
+    /// A likely call of each public member that may change an instance, on [`Value::Subject`].
+    pub(crate) fn actions(&self, class: ClassId) -> Vec<Call> {
+        let may_act = |&function: &crate::FunctionId| {
+            let function = self.codebase.function(function);
+            let is_action = matches!(
+                function.access,
+                Access::Method
+                    | Access::Getter
+                    | Access::Setter
+                    | Access::Operator(quell_core::Operator::SetIndex)
+            );
+            is_action && function.visibility == Visibility::Public
+        };
+        let members = self.codebase.members(class).into_iter().filter(may_act);
+        members
+            .map(|function| {
+                self.guess(Entry { function, class: Some(class) }, 0).on(Value::Subject)
+            })
+            .collect()
+    }
+
+    /// The project's class that a value evidently has.
+    pub(crate) fn class_of(&self, value: &Value) -> Option<ClassId> {
+        if let Type::Named(symbol) = Type::of(value) {
+            self.codebase.find_class(&symbol)
+        } else {
+            None
+        }
+    }
+}
+
+pub(crate) fn assignment(field: &str, value: Value) -> Value {
+    Value::Assign {
+        object: Box::new(Value::Subject),
+        name: field.to_owned(),
+        value: Box::new(value),
+    }
+}
+
+pub(crate) fn with_step(object: &Value, step: Value) -> Value {
+    match object {
+        Value::Prepared { object, steps } => {
+            Value::Prepared { object: object.clone(), steps: [steps.clone(), vec![step]].concat() }
+        }
+        object => Value::Prepared { object: Box::new(object.clone()), steps: vec![step] },
+    }
+}
