@@ -8,6 +8,7 @@ mod modules;
 mod placement;
 mod printer;
 mod project;
+mod runner;
 mod samples;
 mod stock;
 mod swallow;
@@ -109,30 +110,5 @@ impl Language for Python {
         files: &dyn Files,
     ) -> Result<Box<dyn Toolchain>, RunError> {
         runner::toolchain(package, context, files)
-    }
-}
-
-/// Stands in until the pytest runner exists.
-mod runner {
-    use super::*;
-
-    pub fn watch(_: WatchKind, _: Mark) -> (String, String) {
-        Default::default()
-    }
-
-    pub fn print_probe(_: &Script) -> String {
-        String::new()
-    }
-
-    pub fn package_of(_: &str, _: &dyn Files) -> String {
-        String::new()
-    }
-
-    pub fn toolchain(
-        _: &str,
-        _: &RunContext,
-        _: &dyn Files,
-    ) -> Result<Box<dyn Toolchain>, RunError> {
-        Err(RunError::Worker("this build has no pytest runner".to_owned()))
     }
 }

@@ -1,0 +1,29 @@
+"""Notes what is put into the environment, so that Quell can keep it out of tests and reports."""
+
+import os
+from typing import Any
+
+_putenv = os.putenv
+_values: list[str] = []
+
+
+def install() -> None:
+    os.putenv = _noting_putenv
+
+
+def _noting_putenv(name: Any, value: Any, /) -> None:
+    _putenv(name, value)
+    if not os.fsdecode(name).startswith("PYTEST_"):
+        _values.append(os.fsdecode(value))
+
+
+def take() -> list[str]:
+    taken = _values[:]
+    _values.clear()
+    return taken
+
+
+def forget_made_up(code: str) -> None:
+    """What a probe itself spelled out is no secret."""
+    if _values:
+        _values[:] = [value for value in _values if value not in code]
