@@ -166,11 +166,6 @@ fn imported_prefixes(files: &dyn Files) -> FxHashSet<String> {
     prefixes
 }
 
-/// The folder that has to be on `sys.path` for the file at `path` to be imported.
-pub fn import_root(path: &str, files: &dyn Files) -> String {
-    Roots::new(files).of(path).to_owned()
-}
-
 pub fn module_name(path: &str, files: &dyn Files) -> String {
     dotted(Roots::new(files).of(path), path)
 }

@@ -91,11 +91,20 @@ fn items<'l, 't>(mut rest: &'l [Line<'t>]) -> impl Iterator<Item = (Line<'t>, &'
 
 fn joined(first: &str, more: &[Line]) -> String {
     let texts = [first.trim()].into_iter().chain(more.iter().map(|line| line.text));
-    texts
-        .take_while(|text| !text.starts_with(">>>"))
-        .filter(|text| !text.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
+    let mut joined = String::new();
+    for text in texts.take_while(|text| !text.starts_with(">>>")).filter(|text| !text.is_empty()) {
+        // Cases are often listed a line each, with no full stop.
+        let starts_case = text.starts_with("If ") && !joined.ends_with(['.', ':', ',', ';']);
+        joined += if joined.is_empty() {
+            ""
+        } else if starts_case {
+            ". "
+        } else {
+            " "
+        };
+        joined += text;
+    }
+    joined
 }
 
 /// Splits at the first colon that ends a word, outside brackets. Roles such as `:class:` stay whole.

@@ -147,7 +147,9 @@ impl<'p> Types<'p> {
         let text = text.trim().trim_end_matches('.');
         let text = text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).unwrap_or(text);
         let is_remark = |part: &&str| {
-            ["optional", "default", "keyword", "required"].iter().any(|word| part.starts_with(word))
+            ["optional", "default", "keyword", "required"]
+                .iter()
+                .any(|word| part.trim_start_matches('(').starts_with(word))
         };
         let options: Vec<&str> = split_outside_brackets(text, &['|', ','])
             .into_iter()

@@ -45,6 +45,9 @@ impl Style {
         let tests = || {
             nodes().filter(|node| node.is("function_definition") && node.name().starts_with("test"))
         };
+        let mostly = |holds: &dyn Fn(Node<'p>) -> bool| {
+            2 * tests().filter(|test| holds(*test)).count() > tests().count()
+        };
         let is_case = |class: Node<'p>| {
             project.outside_bases(class).iter().any(|base| base.name.ends_with("TestCase"))
         };
@@ -59,10 +62,8 @@ impl Style {
                 quote: if quotes('\'') > quotes('"') { '\'' } else { '"' },
                 is_ascii: declares_encoding,
             },
-            is_annotated: 2 * tests().filter(|test| test.field("return_type").is_some()).count()
-                > tests().count(),
-            is_unittest: tests().next().is_some()
-                && tests().all(|test| test.enclosing().is_some_and(is_case)),
+            is_annotated: mostly(&|test| test.field("return_type").is_some()),
+            is_unittest: mostly(&|test| test.enclosing().is_some_and(is_case)),
         }
     }
 }

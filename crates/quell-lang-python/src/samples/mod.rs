@@ -1,6 +1,7 @@
 //! The calls that a project's tests, docs and code show.
 
 mod expressions;
+mod findings;
 mod fixtures;
 mod reader;
 mod snippets;
@@ -10,7 +11,8 @@ use quell_core::Value;
 use crate::docs::{docstring_lines, lines};
 use crate::project::Project;
 use crate::syntax::Node;
-use reader::{Findings, Reader};
+use findings::Findings;
+use reader::Reader;
 
 pub use snippets::examples;
 

@@ -3,7 +3,8 @@
 use quell_core::Value;
 use quell_core::source::Example;
 
-use super::reader::{Findings, Reader};
+use super::findings::Findings;
+use super::reader::Reader;
 use crate::docs::doctest::{Prompt, code_blocks, prompts};
 use crate::docs::{self, Line};
 use crate::project::{Constants, Evaluate, Project};
