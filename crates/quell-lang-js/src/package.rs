@@ -86,7 +86,7 @@ impl Package {
     fn scripted(&self, name: &str, depth: u32) -> Option<TestCommand> {
         let script = self.manifest["scripts"][name].as_str()?;
         script.split(['&', '|', ';']).filter_map(shlex::split).find_map(|words| {
-            let is_delegating = words.first().is_some_and(|program| {
+            let is_delegating = words.iter().any(|program| {
                 ["npm", "yarn", "pnpm", "run-s", "run-p", "npm-run-all"].contains(&program.as_str())
             });
             let mut others = words.iter().skip(1).filter(|_| is_delegating && depth > 0);

@@ -37,7 +37,8 @@ class Host {
   /** @param {{files: string[], skip: {file: string, name: string}[]}} request */
   async survey({ files, skip }) {
     await this.serve(this.watched);
-    const found = async () => (await this.adapter.testFiles()).map((file) => path.relative(this.start.root, file));
+    const found = async () =>
+      (await this.adapter.testFiles()).map((file) => path.relative(this.start.root, file));
     for (const file of files.length > 0 ? files : (await found()).sort()) {
       const skipped = skip.filter((test) => test.file === file).map((test) => test.name);
       if (skipped.includes('')) continue;
@@ -49,7 +50,12 @@ class Host {
 
   /** @param {any} request */
   async run({ trials, texts }) {
-    for (const { serving, kind, parts, isOneTrial } of groupTrials(trials, texts, this.start.root, this.adapter.canRepeat)) {
+    for (const { serving, kind, parts, isOneTrial } of groupTrials(
+      trials,
+      texts,
+      this.start.root,
+      this.adapter.canRepeat,
+    )) {
       await this.serve(serving);
       const whole = { violation_loaded: false, effects: /** @type {string[]} */ ([]) };
       let hasFailed = false;
@@ -76,7 +82,9 @@ class Host {
     this.probing ??= {
       file,
       state: null,
-      ended: this.execute('probes', file, [], (message) => (message.batchDone ? this.onBatchDone() : send(message))),
+      ended: this.execute('probes', file, [], (message) =>
+        message.batchDone ? this.onBatchDone() : send(message),
+      ),
     };
     // Searching goes on in the modules as they are. What is to be relied on gets new ones.
     const state = inDetail || violation ? null : source;

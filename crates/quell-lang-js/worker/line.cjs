@@ -36,7 +36,8 @@ class AgentLine {
   /** @returns {Link} */
   local() {
     return {
-      receive: async () => (this.queue.length > 0 ? this.queue.shift() : new Promise((take) => (this.waiting = take))),
+      receive: async () =>
+        this.queue.length > 0 ? this.queue.shift() : new Promise((take) => (this.waiting = take)),
       send: (message) => this.onMessage(message),
     };
   }

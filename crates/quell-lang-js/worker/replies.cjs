@@ -13,7 +13,7 @@ const REPLIES = 4;
  */
 function write(descriptor, text) {
   const bytes = typeof text === 'string' ? Buffer.from(text) : text;
-  for (let sent = 0; sent < bytes.length; ) sent += writeSync(descriptor, bytes, sent);
+  for (let sent = 0; sent < bytes.length;) sent += writeSync(descriptor, bytes, sent);
 }
 
 /** @param {unknown} message */

@@ -45,7 +45,13 @@ function groupTrials(trials, texts, root, canRepeat) {
     }));
     const isOneTrial = !canRepeat || parts.length !== 1 || parts[0].file !== candidate?.path;
     const last = groups.at(-1);
-    if (!isOneTrial && last && !last.isOneTrial && last.parts[0].file === candidate.path && agree(last.serving, serving)) {
+    if (
+      !isOneTrial &&
+      last &&
+      !last.isOneTrial &&
+      last.parts[0].file === candidate.path &&
+      agree(last.serving, serving)
+    ) {
       Object.assign(last.serving, serving);
       last.parts[0].passes.push(...parts[0].passes);
     } else {

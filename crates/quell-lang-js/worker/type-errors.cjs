@@ -38,7 +38,9 @@ function parseSettings(ts, settings, file) {
   const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic() {} };
   const parse = (/** @type {string} */ name) => ts.getParsedCommandLineOfConfigFile(name, {}, host);
   const nearest = parse(settings);
-  const referred = (nearest?.projectReferences ?? []).map((/** @type {any} */ it) => parse(ts.resolveProjectReferencePath(it)));
+  const referred = (nearest?.projectReferences ?? []).map((/** @type {any} */ it) =>
+    parse(ts.resolveProjectReferencePath(it)),
+  );
   const all = [nearest, ...referred].filter((parsed) => parsed?.fileNames.length > 0);
   const isBeside = (/** @type {string} */ name) => name.startsWith(path.dirname(file) + path.sep);
   return all.find((parsed) => parsed.fileNames.some(isBeside)) ?? all[0] ?? nearest;
@@ -52,7 +54,8 @@ function parseSettings(ts, settings, file) {
  */
 function typeErrors(file, text) {
   const settings = settingsFor(file);
-  const isChecked = settings && (/\.[cm]?tsx?$/.test(file) || /"checkJs":\s*true/.test(fs.readFileSync(settings, 'utf8')));
+  const isChecked =
+    settings && (/\.[cm]?tsx?$/.test(file) || /"checkJs":\s*true/.test(fs.readFileSync(settings, 'utf8')));
   const ts = isChecked && loadTypeScript();
   const parsed = ts?.createProgram && parseSettings(ts, /** @type {string} */ (settings), file);
   if (!parsed) return [];

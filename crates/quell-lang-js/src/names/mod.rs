@@ -6,9 +6,9 @@ mod outline;
 mod specifier;
 mod symbol;
 
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex};
 
 use quell_core::{Files, Symbol, Value};
 
@@ -34,25 +34,47 @@ pub enum Referent {
 /// Looks names up in a project, reading each file at most once.
 pub struct Resolver<'a> {
     pub files: &'a dyn Files,
-    outlines: RefCell<HashMap<String, Option<Arc<Outline>>>>,
-    targets: RefCell<HashMap<(String, String), Option<Target>>>,
+    known: Arc<Known>,
+}
+
+#[derive(Default)]
+struct Known {
+    outlines: Mutex<HashMap<String, Option<Arc<Outline>>>>,
+    /// By the importer's folder and the specifier.
+    targets: Mutex<HashMap<(String, String), Option<Target>>>,
+}
+
+/// The lock is not held while the value is worked out, so that other threads go on.
+fn remembered<K: Eq + Hash, V: Clone>(
+    known: &Mutex<HashMap<K, V>>,
+    key: K,
+    work_out: impl FnOnce() -> V,
+) -> V {
+    let lock = || known.lock().expect("no holder panics");
+    let found = lock().get(&key).cloned();
+    found.unwrap_or_else(|| {
+        let value = work_out();
+        lock().insert(key, value.clone());
+        value
+    })
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
-        Self { files, outlines: RefCell::default(), targets: RefCell::default() }
+        let known = files.memo().map(|memo| memo.get_or_init(Known::default));
+        Self { files, known: known.unwrap_or_default() }
     }
 
     pub fn outline(&self, path: &str) -> Option<Arc<Outline>> {
-        let mut outlines = self.outlines.borrow_mut();
-        let read = || Outline::cached(path, &self.files.read(path)?);
-        outlines.entry(path.to_owned()).or_insert_with(read).clone()
+        remembered(&self.known.outlines, path.to_owned(), || {
+            let text = self.files.read(path)?;
+            Some(Arc::new(Outline::of(syntax::parse(path, &text).ok()?.root_node(), &text)))
+        })
     }
 
     pub fn target(&self, from: &str, specifier: &str) -> Option<Target> {
         let key = (paths::parent(from).to_owned(), specifier.to_owned());
-        let mut targets = self.targets.borrow_mut();
-        targets.entry(key).or_insert_with(|| locate(from, specifier, self.files)).clone()
+        remembered(&self.known.targets, key, || locate(from, specifier, self.files))
     }
 
     /// A top-level name of a file as a test would reach it: through its export or its import.

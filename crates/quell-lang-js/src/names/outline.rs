@@ -1,10 +1,9 @@
 //! What a file imports, exports and holds constant, in CommonJS or ES module form.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::collections::BTreeMap;
 
 use quell_core::syntax::{NodeExt, walk};
-use quell_core::{Symbol, Value, stable_id};
+use quell_core::{Symbol, Value};
 use tree_sitter::Node;
 
 use super::import::{DEFAULT, Import, Imported, import_in, imported, imports_in};
@@ -12,9 +11,6 @@ use super::symbol::default_of;
 use super::{entry, name_from_path, project_symbol};
 use crate::literal::literal;
 use crate::syntax::{self, bare, dotted, first_part, has_token, key_name, string_value};
-
-/// A long-lived host starts the cache afresh past this many files.
-const CACHE_LIMIT: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Export {
@@ -37,24 +33,6 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// Many files import the same few, so an outline is kept for as long as its text stays the same.
-    pub fn cached(path: &str, text: &str) -> Option<Arc<Self>> {
-        static CACHE: LazyLock<Mutex<HashMap<String, Arc<Outline>>>> =
-            LazyLock::new(Mutex::default);
-        let cache = || CACHE.lock().expect("no holder panics");
-        let key = stable_id(&[path, text]);
-        if let Some(outline) = cache().get(&key) {
-            return Some(outline.clone());
-        }
-        let outline = Arc::new(Self::of(syntax::parse(path, text).ok()?.root_node(), text));
-        let mut cache = cache();
-        if cache.len() >= CACHE_LIMIT {
-            cache.clear();
-        }
-        cache.insert(key, outline.clone());
-        Some(outline)
-    }
-
     pub fn of(root: Node, text: &str) -> Self {
         let mut outline = Self::default();
         top_level(root).into_iter().for_each(|statement| outline.read(statement, text));

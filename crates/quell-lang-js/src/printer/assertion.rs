@@ -19,6 +19,7 @@ pub fn raises(
     let is_telling =
         !error.module.is_empty() || error.name.ends_with("Error") && error.name != "Error";
     let class = is_telling.then(|| imports.symbol(error));
+    let message = message.filter(|message| !message.is_empty());
     let text = message.map(|message| quoted(message, imports.quote()));
     let (subject, is_async) = deferred(imports, act);
     match imports.style.assertions {

@@ -1,2 +1,7 @@
+mod lowering;
+mod placement;
+mod printing;
+mod properties;
 mod runners;
+mod samples;
 mod support;

@@ -1,13 +1,12 @@
 //! One story, told to every runner and module style.
 
 use quell_core::observation::Ending;
-use quell_core::plan::{Expectation, Script, TestPlan};
 use quell_core::runner::{Runner, Status};
 use quell_core::watch::{Hit, WatchKind};
-use quell_core::{FileText, Files, Language, Value};
+use quell_core::{FileText, Files, Language, Symbol, Value};
 use quell_lang_js::JavaScript;
 
-use crate::support::{Project, call, probe, symbol, trial};
+use crate::support::{Project, call, probe, raises, symbol, trial};
 
 const SOURCE: &str = "
 const LIMIT = 100;
@@ -176,16 +175,8 @@ impl Story {
     }
 
     fn runs_candidates(&mut self) {
-        let raises = |act: Value, class: &str, message: &str| TestPlan {
-            subject: "pay".into(),
-            behaviour: format!("says {message}"),
-            notes: Vec::new(),
-            script: Script::of(&act),
-            expectation: Expectation::Raises {
-                error: quell_core::Symbol::builtin(class),
-                message: Some(message.into()),
-                field: None,
-            },
+        let raises = |act: Value, class: &str, message: &str| {
+            raises("pay", &act, Symbol::builtin(class), message)
         };
         let plans = [
             raises(self.call("charge", 101), "RangeError", "too much"),

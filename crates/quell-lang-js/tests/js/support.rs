@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use quell_core::observation::Observation;
-use quell_core::plan::Script;
+use quell_core::plan::{Expectation, Script, TestPlan};
 use quell_core::runner::{
     Probe, ProbeBatch, RunContext, Runner, TestId, Toolchain, Trial, ViolatedFile, Violation,
 };
@@ -115,4 +115,20 @@ pub fn trial(
         stop_at_failure: false,
         timeout: Duration::from_secs(5),
     }
+}
+
+pub fn raises(subject: &str, act: &Value, error: Symbol, message: &str) -> TestPlan {
+    TestPlan {
+        subject: subject.into(),
+        behaviour: format!("says {message}"),
+        notes: Vec::new(),
+        script: Script::of(act),
+        expectation: Expectation::Raises { error, message: Some(message.into()), field: None },
+    }
+}
+
+/// A call with its steps, on one line.
+pub fn shown(value: &Value) -> String {
+    let script = Script::of(value);
+    script.values().map(|part| JavaScript.print_value(part)).collect::<Vec<_>>().join("; ")
 }

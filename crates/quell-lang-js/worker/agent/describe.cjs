@@ -66,7 +66,10 @@ function lazinessOf(value) {
 function returned(value, realm, inDetail) {
   const classes = classesOf(value);
   const name = classes[0]?.name ?? (value ? 'Object' : String(value));
-  const isBuiltIn = classes.length === 0 || realm[name] === classes[0] || /** @type {any} */ (globalThis)[name] === classes[0];
+  const isBuiltIn =
+    classes.length === 0 ||
+    realm[name] === classes[0] ||
+    /** @type {any} */ (globalThis)[name] === classes[0];
   const seen = {
     class: { module: isBuiltIn ? '' : NOT_BUILT_IN, name },
     literal: literal(value),
@@ -74,7 +77,8 @@ function returned(value, realm, inDetail) {
     laziness: lazinessOf(value),
   };
   if (!inDetail || value === null || value === undefined) return seen;
-  const keys = typeof value === 'object' && seen.length === undefined ? Object.keys(value).slice(0, MAX_PARTS) : [];
+  const keys =
+    typeof value === 'object' && seen.length === undefined ? Object.keys(value).slice(0, MAX_PARTS) : [];
   const properties = keys.filter((key) => !key.startsWith('_')).map((key) => [key, dataAt(value, key)]);
   return {
     ...seen,
@@ -110,7 +114,11 @@ function raised(error, realm) {
   return {
     class: isOfZod ? { module: 'zod', name: 'ZodError' } : { module: '', name: builtIn },
     lineage: [...(isOfZod ? ['ZodError'] : []), ...classes.map((it) => it.name)],
-    message: isOfZod ? String(error.issues[0]?.message) : typeof message === 'string' ? message.slice(0, MAX_TEXT) : '',
+    message: isOfZod
+      ? String(error.issues[0]?.message)
+      : typeof message === 'string'
+        ? message.slice(0, MAX_TEXT)
+        : '',
     origin: state.tags.find(([tagged]) => Object.is(tagged, error))?.[1],
     place: state.lastHit,
     fields: fields.filter((field) => typeof field === 'string'),

@@ -14,7 +14,11 @@ const { stop } = require('./marks.cjs');
 /** Each kind of change, with the functions that make it and which of their arguments they change. */
 const FILE_CHANGES = /** @type {[string, string[], number[]][]} */ ([
   ['delete', ['rm', 'rmdir', 'unlink'], [0]],
-  ['write', ['writeFile', 'appendFile', 'truncate', 'mkdir', 'mkdtemp', 'createWriteStream', 'utimes', 'open'], [0]],
+  [
+    'write',
+    ['writeFile', 'appendFile', 'truncate', 'mkdir', 'mkdtemp', 'createWriteStream', 'utimes', 'open'],
+    [0],
+  ],
   ['write', ['copyFile', 'cp', 'link', 'symlink'], [1]],
   ['move', ['rename'], [0, 1]],
   ['chmod', ['chmod', 'chown'], [0]],
@@ -62,20 +66,33 @@ function refuse(effect) {
  */
 function checkChange(change, target) {
   if (effects.temp === null) return;
-  if (typeof target === 'number') return target > 2 && target < 5 ? refuse(`${change} a descriptor`) : undefined;
-  const name = target?.protocol === 'file:' ? fileURLToPath(target.href) : Buffer.isBuffer(target) ? String(target) : target;
-  if (typeof name === 'string' && !path.resolve(name).startsWith(effects.temp + path.sep)) refuse(`${change} ${name}`);
+  if (typeof target === 'number')
+    return target > 2 && target < 5 ? refuse(`${change} a descriptor`) : undefined;
+  const name =
+    target?.protocol === 'file:'
+      ? fileURLToPath(target.href)
+      : Buffer.isBuffer(target)
+        ? String(target)
+        : target;
+  if (typeof name === 'string' && !path.resolve(name).startsWith(effects.temp + path.sep))
+    refuse(`${change} ${name}`);
 }
 
 /** @param {unknown} flags */
-const opensToWrite = (flags) => (typeof flags === 'number' ? (flags & 3) !== 0 : typeof flags === 'string' && /[wa+]/.test(flags));
+const opensToWrite = (flags) =>
+  typeof flags === 'number' ? (flags & 3) !== 0 : typeof flags === 'string' && /[wa+]/.test(flags);
 
 for (const [change, names, positions] of FILE_CHANGES) {
   /** @type {Parameters<typeof precede>[2]} */
   const check = (args, name) => {
-    if (!name.startsWith('open') || opensToWrite(args[1])) positions.forEach((at) => checkChange(change, args[at]));
+    if (!name.startsWith('open') || opensToWrite(args[1]))
+      positions.forEach((at) => checkChange(change, args[at]));
   };
-  precede(fs, names.flatMap((name) => [name, `${name}Sync`]), check);
+  precede(
+    fs,
+    names.flatMap((name) => [name, `${name}Sync`]),
+    check,
+  );
   precede(fs.promises, names, check);
 }
 precede(childProcess, ['spawnSync', 'execSync', 'execFileSync'], () => refuse('subprocess'));

@@ -8,7 +8,9 @@ const told = new Set(Object.values(process.env));
  * @param {Link} link
  */
 function tellEnvironment(realm, link) {
-  const values = Object.values(realm.process.env).filter((value) => typeof value === 'string' && !told.has(value));
+  const values = Object.values(realm.process.env).filter(
+    (value) => typeof value === 'string' && !told.has(value),
+  );
   values.forEach((value) => told.add(value));
   if (values.length > 0) link.send({ environment: values });
 }

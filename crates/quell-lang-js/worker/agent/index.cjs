@@ -14,7 +14,7 @@ async function work(link, stageFor) {
   const stage = stageFor(job);
   if (job.kind === 'probes') {
     const prober = new Prober(job, stage, link);
-    for (let batch; (batch = await link.receive()); ) await prober.run(batch);
+    for (let batch; (batch = await link.receive());) await prober.run(batch);
     prober.close();
   }
   for (const pass of job.passes) await runPass(job, pass, stage, link);

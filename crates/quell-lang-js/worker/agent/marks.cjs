@@ -48,7 +48,14 @@ function hit(mark, outcome) {
  */
 function takeHits(limit = Infinity) {
   const hits = [...state.hits];
-  Object.assign(state, { hits: new Set(), lastHit: 0, hitsLeft: limit, isStopped: false, tags: [], switchUses: 0 });
+  Object.assign(state, {
+    hits: new Set(),
+    lastHit: 0,
+    hitsLeft: limit,
+    isStopped: false,
+    tags: [],
+    switchUses: 0,
+  });
   if (state.lefts.size > 0) state.lefts = new Map();
   if (state.rights.size > 0) state.rights = new Map();
   return hits;
@@ -88,7 +95,11 @@ const watchers = {
 function classesOf(value) {
   /** @type {Function[]} */
   const classes = [];
-  for (let at = value === null || value === undefined ? null : Object.getPrototypeOf(value); at; at = Object.getPrototypeOf(at)) {
+  for (
+    let at = value === null || value === undefined ? null : Object.getPrototypeOf(value);
+    at;
+    at = Object.getPrototypeOf(at)
+  ) {
     const own = Object.getOwnPropertyDescriptor(at, 'constructor')?.value;
     if (typeof own === 'function' && typeof own.name === 'string') classes.push(own);
   }

@@ -6,14 +6,16 @@ const { effects, guardRealm, takeEffects } = require('./effects.cjs');
 const { tellEnvironment } = require('./environment.cjs');
 const { state, takeHits } = require('./marks.cjs');
 
-const TIMEOUT = /^(thrown: ")?(Exceeded timeout of|Test timed out in|Timeout of \d+ms exceeded|test timed out after)/;
+const TIMEOUT =
+  /^(thrown: ")?(Exceeded timeout of|Test timed out in|Timeout of \d+ms exceeded|test timed out after)/;
 const REFUSED_BY_SANDBOX = /\b(EACCES|EPERM|EROFS|ENETUNREACH|EAI_AGAIN|ECONNREFUSED)\b.*/;
 
 const now = process.hrtime.bigint;
 
 /** @param {any} error */
 function messageOf(error) {
-  const text = typeof error?.message === 'string' ? error.message : typeof error === 'object' ? '' : String(error ?? '');
+  const text =
+    typeof error?.message === 'string' ? error.message : typeof error === 'object' ? '' : String(error ?? '');
   return stripVTControlCharacters(text).replace(/\s+/g, ' ').trim().slice(0, 2000);
 }
 
@@ -80,7 +82,8 @@ class PassObserver {
     const message = messageOf(error);
     this.tell(message);
     if (!this.wanted) this.link.send({ broken: { file, message } });
-    for (const name of this.wanted ?? []) this.link.send({ test: { file, name, status: 'errored', message } });
+    for (const name of this.wanted ?? [])
+      this.link.send({ test: { file, name, status: 'errored', message } });
   }
 
   /** @param {string} message What is about to be sent. */

@@ -55,7 +55,7 @@ class Prober {
     /** @type {Promise<unknown[]> | null} */
     let pending = null;
     watchdog.context.stretch = () => {
-      for (const until = clock() + STRETCH_MS; next < probes.length && !pending && clock() < until; ) {
+      for (const until = clock() + STRETCH_MS; next < probes.length && !pending && clock() < until;) {
         pending = this.attempt(probes[next], batch);
         if (!pending) next += 1;
       }
@@ -95,7 +95,8 @@ class Prober {
       needs.forEach((name) => this.modules.set(name, { error }));
     }
     for (const name of needs) {
-      if (!this.modules.has(name)) this.modules.set(name, await this.load(name).catch((error) => ({ error })));
+      if (!this.modules.has(name))
+        this.modules.set(name, await this.load(name).catch((error) => ({ error })));
     }
     if (this.modules.size !== loadedBefore) tellEnvironment(this.realm, this.link);
   }
@@ -103,7 +104,9 @@ class Prober {
   /** @param {string} name */
   async load(name) {
     const specifier = name.replace(DEFAULT_MARK, '');
-    const loaded = await this.stage.load(specifier.startsWith('./') ? path.join(this.job.root, specifier) : specifier);
+    const loaded = await this.stage.load(
+      specifier.startsWith('./') ? path.join(this.job.root, specifier) : specifier,
+    );
     const isNamespace = loaded?.__esModule || loaded?.[Symbol.toStringTag] === 'Module';
     const hasDefault = isNamespace && 'default' in loaded;
     return { exports: name.endsWith(DEFAULT_MARK) && !hasDefault ? { default: loaded } : loaded };
@@ -125,7 +128,11 @@ class Prober {
       const unloaded = modules.find((module) => 'error' in module);
       if (unloaded) throw unloaded.error;
       const call = this.realm.eval(`'use strict';${code}`);
-      const result = call(modules.map((module) => module.exports), this.act, this.temp);
+      const result = call(
+        modules.map((module) => module.exports),
+        this.act,
+        this.temp,
+      );
       if (code.startsWith('async')) return result;
       ending = { result };
     } catch (error) {
@@ -160,8 +167,10 @@ class Prober {
       }));
       const value = ending.result?.[0];
       if (types.isPromise(value)) value.catch(() => {});
-      if (!state.isStopped && ending.result) observation.returned = describe.returned(value, this.realm, batch.inDetail);
-      else if (!state.isStopped && 'error' in ending) observation.raised = describe.raised(ending.error, this.realm);
+      if (!state.isStopped && ending.result)
+        observation.returned = describe.returned(value, this.realm, batch.inDetail);
+      else if (!state.isStopped && 'error' in ending)
+        observation.raised = describe.raised(ending.error, this.realm);
     } catch {
       // A value that cannot even be looked at counts as a stopped probe.
     }

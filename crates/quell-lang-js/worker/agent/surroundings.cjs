@@ -34,7 +34,9 @@ class Surroundings {
     this.timers = [];
     this.idleResources = 0;
     /** What a probe leaves behind must not reach the runner, which would end the job. */
-    this.listeners = STRAY_EVENTS.map((event) => /** @type {const} */ ([event, process.listeners(/** @type {any} */ (event))]));
+    this.listeners = STRAY_EVENTS.map(
+      (event) => /** @type {const} */ ([event, process.listeners(/** @type {any} */ (event))]),
+    );
   }
 
   /** @param {any} realm */
@@ -64,7 +66,11 @@ class Surroundings {
     [process.stdout, process.stderr].forEach((stream) => this.replace(stream, 'write', ignore));
     for (const name of ['setTimeout', 'setInterval']) {
       const real = realm[name];
-      this.replace(realm, name, (/** @type {unknown[]} */ ...args) => this.timers[this.timers.push(real(...args)) - 1]);
+      this.replace(
+        realm,
+        name,
+        (/** @type {unknown[]} */ ...args) => this.timers[this.timers.push(real(...args)) - 1],
+      );
     }
     if (inDetail) this.watchClock();
   }
@@ -72,7 +78,10 @@ class Surroundings {
   async leave() {
     await nextTurn();
     this.reset(1);
-    this.undo.splice(0).reverse().forEach((undo) => undo());
+    this.undo
+      .splice(0)
+      .reverse()
+      .forEach((undo) => undo());
     effects.temp = null;
     effects.attempted.clear();
   }
@@ -91,9 +100,12 @@ class Surroundings {
   async settle(promise) {
     /** @type {{result?: unknown[], error?: unknown} | null} */
     let ending = null;
-    const settled = promise.then((result) => (ending = { result }), (error) => (ending = { error }));
+    const settled = promise.then(
+      (result) => (ending = { result }),
+      (error) => (ending = { error }),
+    );
     await Promise.race([settled, nextTurn()]);
-    for (const until = clock() + PATIENCE_MS; !ending && clock() < until; ) {
+    for (const until = clock() + PATIENCE_MS; !ending && clock() < until;) {
       const isWaiting = resources() > this.idleResources;
       await Promise.race([settled, isWaiting ? sleep(1) : nextTurn()]);
       if (!isWaiting) break;

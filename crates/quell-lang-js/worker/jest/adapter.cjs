@@ -28,7 +28,8 @@ function withoutTypeChecks(config) {
   if (inGlobals || requireWithin()('ts-jest/package.json').version < '29') {
     return { ...config, globals: { ...config.globals, 'ts-jest': { ...inGlobals, diagnostics: false } } };
   }
-  const quiet = (/** @type {any[]} */ entry) => (isTsJest(entry) ? [entry[0], entry[1], { ...entry[2], diagnostics: false }] : entry);
+  const quiet = (/** @type {any[]} */ entry) =>
+    isTsJest(entry) ? [entry[0], entry[1], { ...entry[2], diagnostics: false }] : entry;
   return { ...config, transform: config.transform.map(quiet) };
 }
 
@@ -40,25 +41,45 @@ async function open(start) {
   process.env.NODE_ENV ??= 'test';
   process.env.JEST_WORKER_ID = String(Number(process.env.QUELL_WORKER) + 1);
   const { version } = requireWithin()('jest/package.json');
-  if (parseInt(version, 10) < 27) throw new SetupError(`jest ${version} is too old`, 'Quell needs jest 27 or later.');
+  if (parseInt(version, 10) < 27)
+    throw new SetupError(`jest ${version} is too old`, 'Quell needs jest 27 or later.');
   const core = requireWithin('jest', '@jest/core');
   const argv = {
     ...(await parseArguments(start.settings.arguments)),
-    ...{ ci: true, coverage: false, collectCoverage: false, silent: true, watchman: false, randomize: false, bail: 0 },
+    ...{
+      ci: true,
+      coverage: false,
+      collectCoverage: false,
+      silent: true,
+      watchman: false,
+      randomize: false,
+      bail: 0,
+    },
     cacheDirectory: path.join(start.temp, 'jest'),
   };
-  const { globalConfig, configs } = await core('jest-config').readConfigs(argv, argv.projects ?? [process.cwd()]);
+  const { globalConfig, configs } = await core('jest-config').readConfigs(
+    argv,
+    argv.projects ?? [process.cwd()],
+  );
   const circus = requireWithin('jest', '@jest/core', 'jest-config').resolve('jest-circus/runner');
 
   // The package's entry point would load every reporter too.
-  const SearchSource = version < '30' ? core('./build/SearchSource.js').default : core('./build/index.js').SearchSource;
+  const SearchSource =
+    version < '30' ? core('./build/SearchSource.js').default : core('./build/index.js').SearchSource;
   /** @type {{context: any, search: any}[]} */
   const projects = [];
   for (const given of configs) {
     const { globals, ...rest } = withoutTypeChecks(given);
-    const config = { ...rest, globals: { ...globals, __quell: api }, testRunner: require.resolve('./test-runner.cjs') };
+    const config = {
+      ...rest,
+      globals: { ...globals, __quell: api },
+      testRunner: require.resolve('./test-runner.cjs'),
+    };
     core('jest-util').createDirectory(config.cacheDirectory);
-    const context = await core('jest-runtime').default.createContext(config, { maxWorkers: 1, watchman: false });
+    const context = await core('jest-runtime').default.createContext(config, {
+      maxWorkers: 1,
+      watchman: false,
+    });
     projects.push({ context, search: new SearchSource(context) });
   }
   await setUpGlobally(core, globalConfig, configs);
@@ -71,7 +92,8 @@ async function open(start) {
     return new Promise((resolve, reject) => {
       const fail = (/** @type {unknown} */ _test, /** @type {unknown} */ error) => reject(error);
       runner.on('test-file-failure', (/** @type {[unknown, unknown]} */ args) => fail(...args));
-      const serially = version < '28' ? [undefined, undefined, undefined, { serial: true }] : [{ serial: true }];
+      const serially =
+        version < '28' ? [undefined, undefined, undefined, { serial: true }] : [{ serial: true }];
       runner.runTests(tests, WATCHER, ...serially).then(resolve, reject);
     });
   }
@@ -79,9 +101,13 @@ async function open(start) {
   return {
     canRepeat: true,
     async testFiles() {
-      const found = await Promise.all(projects.map(({ search, context }) => {
-        return version < '30' ? search.getTestPaths(globalConfig) : search.getTestPaths(globalConfig, context.config);
-      }));
+      const found = await Promise.all(
+        projects.map(({ search, context }) => {
+          return version < '30'
+            ? search.getTestPaths(globalConfig)
+            : search.getTestPaths(globalConfig, context.config);
+        }),
+      );
       return [...new Set(found.flatMap(({ tests }) => tests.map((/** @type {any} */ test) => test.path)))];
     },
     async execute(file, line) {
@@ -98,10 +124,14 @@ async function open(start) {
  * @param {any[]} configs
  */
 async function setUpGlobally(core, globalConfig, configs) {
-  for (const file of new Set([globalConfig, ...configs].map((config) => config.globalSetup).filter(Boolean))) {
+  for (const file of new Set(
+    [globalConfig, ...configs].map((config) => config.globalSetup).filter(Boolean),
+  )) {
     const config = configs.find((it) => it.globalSetup === file) ?? configs[0];
     const transformer = await core('@jest/transform').createScriptTransformer(config);
-    await transformer.requireAndTranspileModule(file, (/** @type {Function} */ setUp) => setUp(globalConfig, config));
+    await transformer.requireAndTranspileModule(file, (/** @type {Function} */ setUp) =>
+      setUp(globalConfig, config),
+    );
   }
 }
 

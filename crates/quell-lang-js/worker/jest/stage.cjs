@@ -4,10 +4,16 @@
 // each. So the file is given empty groups, and each is filled when its turn comes.
 'use strict';
 
+const fs = require('node:fs');
 const { state: marks } = require('../agent/marks.cjs');
+const overlay = require('../overlay.cjs');
 
 const HANDOVER = Symbol.for('quell.jest');
 const DEPENDENCY = /[\\/]node_modules[\\/]/;
+
+/** @type {Set<string>} */
+const everServed = new Set();
+overlay.changes.on('change', (file) => everServed.add(file));
 
 /** @returns {{promise: Promise<any>, resolve: (value?: any) => void}} */
 function deferred() {
@@ -88,10 +94,15 @@ class JestStage {
     return (loaded ?? runtime._esmoduleRegistry.get(specifier)).namespace;
   }
 
-  /** @param {Observer} observer */
+  /** @type {Stage['runTests']} */
   async runTests(observer) {
     const { group, state } = await this.arrival.promise;
-    Object.assign(state, { hasStarted: false, currentDescribeBlock: group, hasFocusedTests: false, unhandledErrors: [] });
+    Object.assign(state, {
+      hasStarted: false,
+      currentDescribeBlock: group,
+      hasFocusedTests: false,
+      unhandledErrors: [],
+    });
     try {
       await this.loadTestFile();
     } catch (error) {
@@ -100,7 +111,7 @@ class JestStage {
       if (group.isFirst) throw error;
       this.isReusable = false;
       await this.refresh();
-      return /** @type {Promise<void>} */ (this.runTests(observer));
+      return this.runTests(observer);
     } finally {
       state.hasStarted = true;
     }
@@ -146,13 +157,18 @@ class JestStage {
     const kept = this.registries().map((registry) => [...registry].filter(isKept));
     this.runtime.restoreAllMocks();
     this.runtime.resetModules();
-    this.registries().forEach((registry, at) => kept[at].forEach(([name, module]) => registry.set(name, module)));
+    this.registries().forEach((registry, at) =>
+      kept[at].forEach(([name, module]) => registry.set(name, module)),
+    );
   }
 
   /** @type {(globalConfig: any, config: any, environment: any, runtime: any, file: string) => Promise<unknown>} */
   takeOver(globalConfig, config, environment, runtime, file) {
     this.runtime = runtime;
     this.realm = environment.global;
+    // ts-jest would fill this with the first text that it ever read of each file.
+    for (const name of [...everServed].filter(fs.existsSync))
+      runtime._cacheFS?.set(name, fs.readFileSync(name, 'utf8'));
     const own = environment.handleTestEvent?.bind(environment);
     environment.handleTestEvent = (/** @type {any} */ event, /** @type {any} */ state) => {
       const handled = own?.(event, state);
@@ -164,7 +180,8 @@ class JestStage {
         const member = target[name];
         if (typeof member !== 'function') return member;
         const isLoader = name === 'requireModule' || name === 'unstable_importModule';
-        return (/** @type {unknown[]} */ ...args) => (isLoader && args[0] === file ? undefined : member.apply(target, args));
+        return (/** @type {unknown[]} */ ...args) =>
+          isLoader && args[0] === file ? undefined : member.apply(target, args);
       },
     });
     const circus = require(this.circus);

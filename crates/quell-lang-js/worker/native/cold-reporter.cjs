@@ -25,8 +25,14 @@ function save() {
 
 /** @param {any} runner */
 function followMocha(runner) {
-  for (const [event, status] of [['pass', 'passed'], ['fail', 'failed'], ['pending', 'pending']]) {
-    runner.on(event, (/** @type {any} */ test, /** @type {unknown} */ error) => add(test.file ?? '', test.titlePath(), status, error));
+  for (const [event, status] of [
+    ['pass', 'passed'],
+    ['fail', 'failed'],
+    ['pending', 'pending'],
+  ]) {
+    runner.on(event, (/** @type {any} */ test, /** @type {unknown} */ error) =>
+      add(test.file ?? '', test.titlePath(), status, error),
+    );
   }
   runner.on('end', save);
 }

@@ -14,7 +14,8 @@ const { SetupError } = require('../project.cjs');
  * @returns {Adapter['execute']}
  */
 function launcher(start, command) {
-  if (!Module.register) throw new SetupError(`node ${process.version} is too old`, 'Quell needs node 20.16 or later.');
+  if (!Module.register)
+    throw new SetupError(`node ${process.version} is too old`, 'Quell needs node 20.16 or later.');
   return async (file, line) => {
     const child = spawn(process.execPath, ['--require', path.join(__dirname, 'preload.cjs'), ...command], {
       env: { ...process.env, ...line.remote(), TS_NODE_TRANSPILE_ONLY: 'true' },

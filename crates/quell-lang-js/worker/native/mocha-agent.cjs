@@ -29,7 +29,14 @@ function select(suite, observer, names) {
  * @param {Observer} observer
  */
 async function runTests(plugins, observer) {
-  const mocha = new Mocha({ ...options, ...plugins, reporter: function () {}, parallel: false, bail: false, retries: 0 });
+  const mocha = new Mocha({
+    ...options,
+    ...plugins,
+    reporter: function () {},
+    parallel: false,
+    bail: false,
+    retries: 0,
+  });
   for (const file of [...[setUpFiles].flat().map((it) => path.resolve(it)), native.file]) {
     mocha.suite.emit('pre-require', globalThis, file, mocha);
     mocha.suite.emit('require', await native.load(file), file, mocha);
@@ -53,7 +60,8 @@ async function runTests(plugins, observer) {
     runner.on('pass', (/** @type {any} */ test) => end(test, 'passed'));
     runner.on('pending', (/** @type {any} */ test) => end(test, 'not-run'));
     runner.on('fail', (/** @type {any} */ runnable, /** @type {unknown} */ error) => {
-      if (runnable.type === 'hook') runnable.parent.eachTest((/** @type {any} */ test) => end(test, 'errored', error));
+      if (runnable.type === 'hook')
+        runnable.parent.eachTest((/** @type {any} */ test) => end(test, 'errored', error));
       else end(runnable, 'failed', error);
     });
   });

@@ -15,7 +15,9 @@ const NAMED_AS_TEST = /(^|\/)(test\/.*|test|test-[^/]*|[^/]*[._-]test)\.[cm]?[jt
 function filesBelow(folder) {
   const entries = fs.readdirSync(folder, { withFileTypes: true });
   const own = entries.filter(({ name }) => name !== 'node_modules' && !name.startsWith('.'));
-  return own.flatMap((entry) => (entry.isDirectory() ? filesBelow(path.join(folder, entry.name)) : [path.join(folder, entry.name)]));
+  return own.flatMap((entry) =>
+    entry.isDirectory() ? filesBelow(path.join(folder, entry.name)) : [path.join(folder, entry.name)],
+  );
 }
 
 /**
@@ -23,8 +25,17 @@ function filesBelow(folder) {
  * @returns {(file: string) => boolean}
  */
 function matcher(given) {
-  const parts = /** @type {Record<string, string>} */ ({ '**/': '(.*/)?', '*': '[^/]*', '{': '(', '}': ')', ',': '|' });
-  const source = path.normalize(given).replace(/\/$/, '').replace(/\*\*\/|[^\w/-]/g, (part) => parts[part] ?? `\\${part}`);
+  const parts = /** @type {Record<string, string>} */ ({
+    '**/': '(.*/)?',
+    '*': '[^/]*',
+    '{': '(',
+    '}': ')',
+    ',': '|',
+  });
+  const source = path
+    .normalize(given)
+    .replace(/\/$/, '')
+    .replace(/\*\*\/|[^\w/-]/g, (part) => parts[part] ?? `\\${part}`);
   const [whole, folder] = [new RegExp(`^${source}$`), new RegExp(`^${source}/`)];
   return (file) => whole.test(file) || (folder.test(file) && NAMED_AS_TEST.test(file));
 }
@@ -35,11 +46,15 @@ function matcher(given) {
  */
 async function open(start) {
   const { paths, node_flags: flags } = start.settings;
-  const matchers = paths.length > 0 ? paths.map(matcher) : [(/** @type {string} */ file) => NAMED_AS_TEST.test(file)];
+  const matchers =
+    paths.length > 0 ? paths.map(matcher) : [(/** @type {string} */ file) => NAMED_AS_TEST.test(file)];
   return {
     canRepeat: false,
     execute: launcher(start, [...flags, path.join(__dirname, 'node-test-agent.cjs')]),
-    testFiles: async () => filesBelow('.').filter((file) => matchers.some((it) => it(file))).map((file) => path.resolve(file)),
+    testFiles: async () =>
+      filesBelow('.')
+        .filter((file) => matchers.some((it) => it(file)))
+        .map((file) => path.resolve(file)),
   };
 }
 

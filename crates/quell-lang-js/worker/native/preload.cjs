@@ -46,7 +46,8 @@ function start() {
     async refresh() {
       if (isUsed) {
         Atomics.add(generation, 0, 1);
-        const isOwn = (/** @type {string} */ name) => name.startsWith(root) && !name.includes('/node_modules/');
+        const isOwn = (/** @type {string} */ name) =>
+          name.startsWith(root) && !name.includes('/node_modules/');
         for (const name of Object.keys(require.cache).filter(isOwn)) delete require.cache[name];
       }
       isUsed = true;

@@ -27,22 +27,37 @@ async function open(start) {
   process.env.NODE_ENV ??= 'test';
   const within = requireWithin('vitest');
   const { version } = within('./package.json');
-  if (version.startsWith('0.')) throw new SetupError(`vitest ${version} is too old`, 'Quell needs vitest 1 or later.');
+  if (version.startsWith('0.'))
+    throw new SetupError(`vitest ${version} is too old`, 'Quell needs vitest 1 or later.');
   const { createVitest, parseCLI } = await import(pathToFileURL(within.resolve('./dist/node.js')).href);
   const { options, filter } = parseCLI(['vitest', ...start.settings.arguments]);
-  const own = { run: true, watch: false, cache: false, reporters: [{}], coverage: { enabled: false }, bail: 0, update: false };
-  const vitest = await createVitest('test', { ...options, ...own, passWithNoTests: true }, {
-    plugins: [SERVED_FILES],
-    cacheDir: path.join(start.temp, 'vite'),
-    server: { watch: null, ws: false, hmr: false },
-  });
+  const own = {
+    run: true,
+    watch: false,
+    cache: false,
+    reporters: [{}],
+    coverage: { enabled: false },
+    bail: 0,
+    update: false,
+  };
+  const vitest = await createVitest(
+    'test',
+    { ...options, ...own, passWithNoTests: true },
+    {
+      plugins: [SERVED_FILES],
+      cacheDir: path.join(start.temp, 'vite'),
+      server: { watch: null, ws: false, hmr: false },
+    },
+  );
   /** @type {any[]} */
   const projects = vitest.projects;
   for (const { config } of projects) {
     Object.assign(config, { runner: path.join(__dirname, 'runner.mjs'), retry: 0, isolate: true });
     Object.assign(config.sequence, { shuffle: false, concurrent: false });
   }
-  overlay.changes.on('change', (file) => projects.forEach((project) => invalidate(project.vite ?? project.server, file)));
+  overlay.changes.on('change', (file) =>
+    projects.forEach((project) => invalidate(project.vite ?? project.server, file)),
+  );
 
   /** @type {any[]} */
   const found = await (vitest.globTestSpecifications ?? vitest.globTestFiles).call(vitest, filter);
@@ -52,7 +67,8 @@ async function open(start) {
   /** @param {string} file */
   function specify(file) {
     const takesIt = (/** @type {any} */ project) => project.matchesTestGlob?.(file, () => '');
-    const project = projects.find(takesIt) ?? projects.find((it) => file.startsWith(it.config.root)) ?? projects[0];
+    const project =
+      projects.find(takesIt) ?? projects.find((it) => file.startsWith(it.config.root)) ?? projects[0];
     if (project.createSpecification) return project.createSpecification(file);
     return project.createSpec ? project.createSpec(file, project.config.pool) : [project, file];
   }
@@ -61,7 +77,9 @@ async function open(start) {
     canRepeat: true,
     testFiles: async () => [...new Set(specifications.map(fileOf))],
     async execute(file, line) {
-      const library = within.resolve('@vitest/runner/package.json').replace(/package\.json$/, 'dist/index.js');
+      const library = within
+        .resolve('@vitest/runner/package.json')
+        .replace(/package\.json$/, 'dist/index.js');
       const variables = { ...line.remote(), QUELL_VITEST_RUNNER: pathToFileURL(library).href };
       Object.assign(process.env, variables);
       const chosen = [specifications.find((it) => fileOf(it) === file) ?? specify(file)];

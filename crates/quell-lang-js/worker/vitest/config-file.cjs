@@ -19,7 +19,10 @@ function redirect(holder, name) {
   holder[name] = new Proxy(holder[name], {
     apply(real, receiver, [file, ...rest]) {
       const isCompiled = typeof file === 'string' && COMPILED.test(file);
-      return Reflect.apply(real, receiver, [isCompiled ? path.join(os.tmpdir(), path.basename(file)) : file, ...rest]);
+      return Reflect.apply(real, receiver, [
+        isCompiled ? path.join(os.tmpdir(), path.basename(file)) : file,
+        ...rest,
+      ]);
     },
   });
 }

@@ -19,7 +19,10 @@ export default class QuellRunner extends Base {
     Object.assign(globalThis, { __quell: api });
     const { startTests, getFn } = await import(/* @vite-ignore */ `${process.env.QUELL_VITEST_RUNNER}`);
     const load = (/** @type {string} */ specifier) => import(/* @vite-ignore */ specifier);
-    await work(connect(), () => new VitestStage(this, Base.prototype, files[0], { startTests, getFn, load, vi: vitest.vi }));
+    await work(
+      connect(),
+      () => new VitestStage(this, Base.prototype, files[0], { startTests, getFn, load, vi: vitest.vi }),
+    );
     // Vitest goes on to run the file itself, and finds nothing to do.
     this.importFile = async () => {};
   }

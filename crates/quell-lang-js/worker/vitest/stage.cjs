@@ -33,7 +33,8 @@ class VitestStage {
     if (!this.isSetUp) {
       this.isSetUp = true;
       // Set-up files may declare hooks, which only a collector takes.
-      const importFile = (/** @type {string} */ file, /** @type {string} */ source) => source === 'setup' && this.runner.importFile(file, source);
+      const importFile = (/** @type {string} */ file, /** @type {string} */ source) =>
+        source === 'setup' && this.runner.importFile(file, source);
       if (this.runner.config.setupFiles.length > 0) await this.start({ importFile });
     }
     return this.tools.load(specifier);
@@ -78,7 +79,12 @@ class VitestStage {
         observer.end(names.get(test) ?? '', statusOf(test, failed.has(test)), test.result.errors?.[0]);
       },
     });
-    if (names.size === 0 && file.result?.errors && !/^No test (suite )?found/.test(file.result.errors[0].message)) throw file.result.errors[0];
+    if (
+      names.size === 0 &&
+      file.result?.errors &&
+      !/^No test (suite )?found/.test(file.result.errors[0].message)
+    )
+      throw file.result.errors[0];
     for (const [test, name] of names) {
       if (ended.has(test) || !observer.wants(name)) continue;
       const error = errorAround(test, file);
@@ -92,8 +98,14 @@ class VitestStage {
    */
   start(overrides) {
     const silent = ['onBeforeCollect', 'onTaskUpdate', 'onCollected', 'onAfterRunFiles', 'onTestAnnotate'];
-    const runner = Object.assign(Object.create(this.runner), Object.fromEntries(silent.map((name) => [name, async () => {}])));
-    return this.tools.startTests([this.file], Object.assign(runner, { onCollectStart: this.base.onCollectStart }, overrides));
+    const runner = Object.assign(
+      Object.create(this.runner),
+      Object.fromEntries(silent.map((name) => [name, async () => {}])),
+    );
+    return this.tools.startTests(
+      [this.file],
+      Object.assign(runner, { onCollectStart: this.base.onCollectStart }, overrides),
+    );
   }
 }
 
