@@ -3,16 +3,54 @@
 use std::collections::HashMap;
 
 use quell_core::observation::{Ending, Observation};
-use quell_core::{FileRole, Files, Symbol};
+use quell_core::source::{Access, Visibility};
+use quell_core::{FileRole, FileText, Files, MemoryFiles, Symbol};
 
 use crate::names::{Export, Resolver, origin, project_symbol};
-use crate::paths;
+use crate::{lower, paths};
 
 /// The module that the worker gives a class which is not built in.
 const NOT_BUILT_IN: &str = "?";
 
 /// By the name that a class is declared with.
 pub struct Classes(HashMap<String, Vec<Symbol>>);
+
+/// The objects that the factories of one file return, each with its methods.
+#[derive(Default)]
+pub struct Products(Vec<(Symbol, Vec<String>)>);
+
+impl Products {
+    pub fn of(file: &FileText) -> Self {
+        let module =
+            lower::lower(&file.path, &file.text, &MemoryFiles::default()).unwrap_or_default();
+        let methods_of = |class: &Symbol| {
+            let own = module
+                .functions
+                .iter()
+                .filter(|it| it.owner.as_ref() == Some(class) && it.access == Access::Method);
+            own.map(|method| method.name.clone()).collect()
+        };
+        let hidden = module.classes.iter().filter(|class| class.visibility == Visibility::Hidden);
+        Self(hidden.map(|class| (class.symbol.clone(), methods_of(&class.symbol))).collect())
+    }
+
+    /// Gives a plain object the class whose methods it has.
+    pub fn identify(&self, observation: &mut Observation) {
+        if let Ending::Returned(seen) = &mut observation.ending
+            && seen.class == Symbol::builtin("Object")
+        {
+            let fits = |methods: &[String]| {
+                !methods.is_empty() && methods.iter().all(|it| seen.keys.contains(it))
+            };
+            let best = self
+                .0
+                .iter()
+                .filter(|(_, methods)| fits(methods))
+                .max_by_key(|(_, methods)| methods.len());
+            seen.class = best.map_or(&seen.class, |(class, _)| class).clone();
+        }
+    }
+}
 
 impl Classes {
     pub fn of(files: &dyn Files) -> Self {

@@ -86,7 +86,7 @@ impl Toolchain for NodeToolchain {
         let (launch, settings) = self.command.worker(&self.scripts);
         let worker =
             Worker::start(&self.context, launch, &self.scripts, worker, watched, settings)?;
-        Ok(Box::new(JsWorker::new(worker, self.classes.clone())))
+        Ok(Box::new(JsWorker::new(worker, self.classes.clone(), watched)))
     }
 
     fn run_cold(&self, test_files: &[String]) -> Result<Vec<TestResult>, RunError> {

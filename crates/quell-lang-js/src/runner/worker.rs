@@ -1,5 +1,6 @@
 //! The generic worker, with what JavaScript adds to it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use quell_core::observation::Observation;
@@ -8,7 +9,7 @@ use quell_core::{Edit, FileText, LineIndex, Span, apply_edits};
 use quell_run::Worker;
 use serde_json::json;
 
-use super::classes::Classes;
+use super::classes::{Classes, Products};
 use super::switches::Switchboard;
 
 const WAIVER: &str = "// @ts-expect-error -- deliberately outside the declared types";
@@ -17,11 +18,20 @@ pub struct JsWorker {
     worker: Worker,
     classes: Arc<Classes>,
     switchboard: Switchboard,
+    watched: Vec<FileText>,
+    /// By source file, for those that have been probed.
+    products: HashMap<String, Products>,
 }
 
 impl JsWorker {
-    pub fn new(worker: Worker, classes: Arc<Classes>) -> Self {
-        Self { worker, classes, switchboard: Switchboard::default() }
+    pub fn new(worker: Worker, classes: Arc<Classes>, watched: &[FileText]) -> Self {
+        Self {
+            worker,
+            classes,
+            switchboard: Switchboard::default(),
+            watched: watched.to_vec(),
+            products: HashMap::new(),
+        }
     }
 }
 
@@ -34,7 +44,17 @@ impl Runner for JsWorker {
         let violation = self.switchboard.switch(&Vec::from_iter(batch.violation)).pop();
         let mut observations =
             self.worker.probe(&ProbeBatch { violation: violation.as_ref(), ..*batch })?;
-        observations.iter_mut().for_each(|it| self.classes.identify(it, batch.source));
+        let products = self.products.entry(batch.source.to_owned()).or_insert_with(|| {
+            self.watched
+                .iter()
+                .find(|file| file.path == batch.source)
+                .map(Products::of)
+                .unwrap_or_default()
+        });
+        for observation in &mut observations {
+            self.classes.identify(observation, batch.source);
+            products.identify(observation);
+        }
         Ok(observations)
     }
 

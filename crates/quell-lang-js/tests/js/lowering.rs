@@ -40,7 +40,9 @@ fn raises_in(block: &Block) -> Vec<&Raise> {
 
 #[test]
 fn es_modules_show_only_what_they_export() {
-    insta::assert_snapshot!(ways_in("src/cart.ts", "
+    insta::assert_snapshot!(ways_in(
+        "src/cart.ts",
+        "
         export default class Cart {
           constructor(private limit: number) {}
           static of() {}
@@ -56,7 +58,8 @@ fn es_modules_show_only_what_they_export() {
         export const api = { run() {}, helper };
         function unused() {}
         export function createStore() { function dispatch() {} return { dispatch, reset() {} }; }
-    "));
+    "
+    ));
 }
 
 #[test]

@@ -49,6 +49,15 @@ function dataAt(object, key, budget) {
   return property && 'value' in property ? literal(property.value, budget) : undefined;
 }
 
+/**
+ * By these Quell knows an object that one of the project's factories made.
+ * @param {object} object
+ */
+function methodsOf(object) {
+  const keys = Object.keys(object).slice(0, MAX_PARTS);
+  return keys.filter((key) => typeof Object.getOwnPropertyDescriptor(object, key)?.value === 'function');
+}
+
 /** @param {any} value */
 function lazinessOf(value) {
   if (typeof value === 'function') return 'callable';
@@ -75,6 +84,7 @@ function returned(value, realm, inDetail) {
     literal: literal(value),
     length: typeof value === 'string' || Array.isArray(value) ? value.length : undefined,
     laziness: lazinessOf(value),
+    keys: name === 'Object' ? methodsOf(value) : undefined,
   };
   if (!inDetail || value === null || value === undefined) return seen;
   const keys =
