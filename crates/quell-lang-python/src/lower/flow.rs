@@ -13,7 +13,14 @@ impl<'p> Scope<'_, 'p> {
         Block { entry: entry(block), flow: self.block(Some(block)).flow }
     }
 
+    /// None for a body that leaves its work to subclasses.
     pub fn early_return(&self, body: Node<'p>) -> Option<Edit> {
+        let is_idle = |text: &str| {
+            matches!(text, "pass" | "...") || text.starts_with("raise NotImplementedError")
+        };
+        if working_statements(body).all(|statement| is_idle(statement.text())) {
+            return None;
+        }
         let first = working_statements(body).find(|statement| {
             !matches!(statement.kind(), "global_statement" | "nonlocal_statement")
         })?;

@@ -51,6 +51,7 @@ impl<'p> Lowering<'p> {
             docs::add_class_docs(&mut function, docs::read(self.project, class));
             function.mentions = self.hooks(class);
         }
+        function.mentions.extend(scope.mentions());
         scope.note_usage(&mut function);
         Some(function)
     }

@@ -6,6 +6,7 @@ mod condition;
 mod fields;
 mod flow;
 mod function;
+mod mentions;
 mod patterns;
 mod raise;
 mod rules;

@@ -1,14 +1,13 @@
-//! What a body mentions, and what it does with its parameters.
+//! A body's literals, and what it does with its parameters.
 
 use quell_core::Value;
 use quell_core::source::{Function, Param, Type};
 
-use super::access::method_of;
 use super::push_new;
 use super::scope::Scope;
 use crate::project::Evaluate;
 use crate::syntax::{Node, strings};
-use crate::vocabulary::{is_among, is_builtin};
+use crate::vocabulary::is_among;
 
 const STRING_METHODS: &str = "capitalize casefold encode endswith find format isalnum isalpha isdigit \
     islower isnumeric isspace isupper join lower lstrip partition removeprefix removesuffix replace \
@@ -33,9 +32,7 @@ fn map() -> Type {
 impl<'p> Scope<'_, 'p> {
     pub fn note_usage(&self, function: &mut Function) {
         let Some(body) = self.function.field("body") else { return };
-        for decorator in self.function.decorators() {
-            push_new(&mut function.mentions, decorator.last_name().to_owned());
-        }
+
         for node in body.descendants() {
             match node.kind() {
                 "identifier" => self.note_name(node, function),
@@ -55,30 +52,6 @@ impl<'p> Scope<'_, 'p> {
                 }
                 _ => {}
             }
-        }
-    }
-
-    fn note_name(&self, node: Node<'p>, function: &mut Function) {
-        let name = node.text();
-        let mut mention = |name: &str| {
-            if !function.mentions.iter().any(|known| known == name) {
-                function.mentions.push(name.to_owned());
-            }
-        };
-        if node.is_label() {
-            if node.role() == "attribute" {
-                mention(name);
-            }
-        } else if self.is_receiver(node) {
-            implied_method(node).iter().for_each(|method| mention(method));
-        } else if let Some(param) = function.params.iter_mut().find(|param| param.name == name) {
-            self.note_use(node, param);
-        } else if let Some(meaning) = self.meaning(node) {
-            if !meaning.is_module() && (meaning.definition.is_some() || !is_builtin(name)) {
-                mention(meaning.last_name());
-            }
-        } else if node.role() == "function" || node.parent().is_some_and(Node::is_definition) {
-            mention(name);
         }
     }
 
@@ -198,25 +171,4 @@ fn is_data(literal: Node) -> bool {
                 matches!(assignment.field_text("left"), "msg" | "message")
             }),
         })
-}
-
-/// The special method that syntax around the receiver calls.
-fn implied_method(receiver: Node) -> Option<String> {
-    let parent = receiver.parent()?;
-    let name = match (parent.kind(), receiver.role()) {
-        ("subscript", "value") if parent.role() == "left" && parent.parent()?.is("assignment") => {
-            "setitem"
-        }
-        ("subscript", "value") if parent.parent()?.is("delete_statement") => "delitem",
-        ("subscript", "value") => "getitem",
-        ("for_statement" | "for_in_clause", _) => "iter",
-        ("call", _) => "call",
-        ("binary_operator", _) => return method_of(parent.field_text("operator")),
-        ("comparison_operator", _) if parent.field_text("operators").ends_with("in") => "contains",
-        ("comparison_operator", _) => return method_of(parent.field_text("operators")),
-        ("argument_list", _) => Some(parent.parent()?.last_name())
-            .filter(|name| matches!(*name, "len" | "str" | "iter" | "next" | "hash"))?,
-        _ => return None,
-    };
-    Some(format!("__{name}__"))
 }

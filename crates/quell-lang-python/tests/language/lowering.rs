@@ -221,6 +221,14 @@ def helper(x): pass
 }
 
 #[test]
+fn functions_reached_through_tables_defaults_and_computed_names_are_mentioned() {
+    let text = "def _csv(): pass\ndef _trim(): pass\nREADERS = {'csv': _csv}\nclass Bus:\n def on_stop(self): pass\n \
+        def send(self, kind, clean=_trim):\n  READERS[kind]()\n  getattr(self, f'on_{kind}')(self[0])";
+    let send = lower(&[("m.py", text)]).functions.pop().unwrap();
+    assert_eq!(send.mentions, ["_trim", "READERS", "_csv", "on_stop", "__getitem__"]);
+}
+
+#[test]
 fn modules_are_named_as_the_project_imports_them() {
     let cases: [(_, &[(&str, &str)], _); 6] = [
         ("src/shop/pay.py", &[("src/shop/__init__.py", "")], "shop.pay"),

@@ -148,13 +148,8 @@ class Bill:
     def __str__(self): return 'bill'
 ";
     let project = Project::new(&[("pay.py", source)]);
-    let codes = [
-        "m.Bill()",
-        "m.random()",
-        "m.datetime.date.today()",
-        "m.warnings.warn('old')",
-        "iter([])",
-    ];
+    let codes =
+        ["m.Bill()", "m.random()", "m.datetime.date.today()", "m.warnings.warn('old')", "iter([])"];
     let probes = probes(&codes);
     let seen = project.worker().probe(&ProbeBatch { in_detail: true, ..batch(&probes) }).unwrap();
     let Ending::Returned(bill) = &seen[0].ending else { panic!("{seen:?}") };
