@@ -45,7 +45,11 @@ impl<'p> Scope<'_, 'p> {
             for node in [part].into_iter().chain(part.descendants()) {
                 match node.kind() {
                     "identifier" => self.mention_name(node, &mut mentions),
-                    "call" => self.mention_computed(node, &mut mentions),
+                    "call" => self
+                        .computed_names(node)
+                        .into_iter()
+                        .flatten()
+                        .for_each(|name| _ = mentions.add(name)),
                     _ => {}
                 }
             }
@@ -77,10 +81,10 @@ impl<'p> Scope<'_, 'p> {
     }
 
     /// What `cls(...)` constructs, and the methods that `getattr(self, "on_" + event)` may find.
-    fn mention_computed(&self, call: Node<'p>, mentions: &mut Mentions) -> Option<()> {
+    fn computed_names(&self, call: Node<'p>) -> Option<Vec<&'p str>> {
         let class = self.class?;
         if self.is_own_class(call.callee()) {
-            mentions.add(class.name());
+            return Some(vec![class.name()]);
         }
         let mut arguments = call.arguments().filter(|_| call.callee().text() == "getattr");
         let name =
@@ -89,10 +93,7 @@ impl<'p> Scope<'_, 'p> {
         let string = [name].into_iter().chain(name.descendants()).find(|part| part.is("string"))?;
         let pattern = strings::pieces(string).into_iter().next()?.ok()?;
         let prefix = pattern.split(['%', '{']).next().filter(|prefix| prefix.len() > 1)?;
-        for method in class.members().filter(|member| member.name().starts_with(prefix)) {
-            mentions.add(method.name());
-        }
-        Some(())
+        Some(class.members().map(Node::name).filter(|name| name.starts_with(prefix)).collect())
     }
 }
 

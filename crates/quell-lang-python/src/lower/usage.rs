@@ -35,11 +35,12 @@ impl<'p> Scope<'_, 'p> {
 
         for node in body.descendants() {
             match node.kind() {
-                "identifier" => self.note_name(node, function),
-                "call" if self.is_own_class(node.callee()) => {
-                    self.class.into_iter().for_each(|class| {
-                        push_new(&mut function.mentions, class.name().to_owned())
-                    });
+                "identifier" if !node.is_label() => {
+                    if let Some(param) =
+                        function.params.iter_mut().find(|param| param.name == node.text())
+                    {
+                        self.note_use(node, param);
+                    }
                 }
                 "integer" | "float" | "string"
                     if function.literals.len() < MAX_LITERALS && is_data(node) =>
