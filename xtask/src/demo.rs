@@ -14,7 +14,8 @@ pub struct Args {
 #[derive(Clone, Copy, ValueEnum)]
 enum Example {
     Python,
-    Js,
+    #[value(alias = "js")]
+    Javascript,
     Php,
 }
 
@@ -29,7 +30,7 @@ pub fn run(args: Args) -> Result<()> {
     in_copy("git", &["add", "."])?;
     match args.example {
         Example::Python => tools::python_packages()?,
-        Example::Js => {
+        Example::Javascript => {
             tools::npm_packages()?;
             command("ln")
                 .arg("-s")

@@ -19,7 +19,23 @@ pub fn run(_: Args) -> Result<()> {
 pub fn install() -> Result<()> {
     debian_packages()?;
     python_packages()?;
-    npm_packages()
+    npm_packages()?;
+    actionlint()
+}
+
+/// From the PATH, or else from conda-forge.
+fn actionlint() -> Result<()> {
+    let folder = tools().join("actionlint");
+    if folder.join("bin/actionlint").exists() {
+        return Ok(());
+    }
+    if let Ok(installed) = which::which("actionlint") {
+        fs::create_dir_all(folder.join("bin"))?;
+        return Ok(fs::copy(installed, folder.join("bin/actionlint")).map(drop)?);
+    }
+    ensure!(which::which("micromamba").is_ok(), "install actionlint, or micromamba to fetch it");
+    let create = ["create", "--quiet", "--yes", "--channel", "conda-forge", "actionlint", "--prefix"];
+    command("micromamba").args(create).arg(folder).run()
 }
 
 pub fn python_packages() -> Result<()> {
@@ -57,7 +73,7 @@ fn when_changed(list: &str, folder: &Path, install: impl Fn(&Path) -> Result<()>
 pub fn debian_packages() -> Result<()> {
     let mut wanted: Vec<_> = include_str!("../tools/debian.txt").lines().collect();
     if which::which("apt-get").is_err() {
-        let programs = ["python3", "npm", "phpunit", "composer"];
+        let programs = ["python3", "npm", "phpunit", "composer", "chromium"];
         let missing: Vec<_> = programs.into_iter().filter(|p| which::which(p).is_err()).collect();
         ensure!(missing.is_empty(), "install these, then try again: {}", missing.join(", "));
         return Ok(());

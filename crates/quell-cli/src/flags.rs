@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use clap::{Args, ValueEnum};
+use quell_report::style::Length;
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Global options")]
@@ -19,6 +20,12 @@ pub struct Shared {
     /// Judge everything again, whatever earlier runs found
     #[arg(long, global = true)]
     pub no_cache: bool,
+}
+
+impl Shared {
+    pub fn length(&self) -> Length {
+        if self.verbose { Length::Full } else { Length::Short }
+    }
 }
 
 /// The flags of a command that gives a report.

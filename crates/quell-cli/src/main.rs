@@ -2,6 +2,7 @@
 
 mod commands;
 mod exit;
+mod findings_report;
 mod flags;
 mod interrupt;
 mod output;

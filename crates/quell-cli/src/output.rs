@@ -15,6 +15,15 @@ pub fn report(format: Format, rendered: &str) -> Result<()> {
     }
 }
 
+/// Adds to the job's summary in GitHub Actions, where findings on deleted lines would not show.
+pub fn job_summary(markdown: &str) {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") else { return };
+    let summary = std::fs::File::options().append(true).create(true).open(path);
+    if let Err(error) = summary.and_then(|mut file| writeln!(file, "{markdown}")) {
+        note(&format!("Cannot write the job summary: {error}"));
+    }
+}
+
 pub fn text(styled: &str) -> Result<()> {
     write(anstream::stdout().lock(), styled)
 }

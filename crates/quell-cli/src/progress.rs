@@ -21,6 +21,12 @@ impl Progress {
         Self { bar: ProgressBar::new_spinner(), is_verbose: shared.verbose }
     }
 
+    /// Shows the events of `work`, and clears the bar when it is done.
+    pub fn during<T>(shared: &Shared, work: impl FnOnce(&(dyn Fn(Event) + Sync)) -> T) -> T {
+        let progress = Self::new(shared);
+        work(&|event| progress.show(event))
+    }
+
     pub fn show(&self, event: Event) {
         match event {
             Event::Started { stage, steps } => self.start(stage.label(), steps),

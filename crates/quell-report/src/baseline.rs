@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use quell_core::finding::Finding;
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
@@ -28,6 +29,14 @@ pub struct Entry {
     pub file: String,
     pub id: String,
     pub summary: String,
+}
+
+impl From<&Finding> for Entry {
+    fn from(finding: &Finding) -> Self {
+        let summary =
+            format!("{}: {}", finding.rule.id, finding.test.as_ref().unwrap_or(&finding.message));
+        Self { file: finding.file.clone(), id: finding.id.clone(), summary }
+    }
 }
 
 impl Default for Baseline {

@@ -2,7 +2,10 @@
 
 pub mod baseline;
 pub mod find;
+pub mod findings;
 mod html;
+mod markdown;
+pub mod rules;
 pub mod sanitize;
 pub mod style;
 

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use quell_engine::{FindOptions, Mode};
-use quell_report::find::{self, Length, Report};
+use quell_report::find::{self, Report};
+use quell_report::style::Length;
 
 use crate::exit::Exit;
 use crate::flags::{Format, Reporting, Shared};

@@ -75,7 +75,9 @@ impl Project {
     /// A program to run in the project, free of the developer's git, colour and CI settings.
     pub fn command(&self, program: &str) -> Command {
         let inherited = env::var_os("PATH").unwrap();
-        let path = [tools().join("python/bin")].into_iter().chain(env::split_paths(&inherited));
+        let quell = Path::new(env!("CARGO_BIN_EXE_quell")).parent().unwrap().to_owned();
+        let path = [quell, tools().join("python/bin")].into_iter();
+        let path = path.chain(env::split_paths(&inherited));
         let mut command = Command::new(program);
         for (name, _) in env::vars_os() {
             let prefixes = ["GIT_", "GITHUB_", "QUELL_", "CLICOLOR", "VIRTUAL_ENV", "CONDA_PREFIX"];
@@ -104,6 +106,20 @@ impl Project {
 
     pub fn quell(&self, args: &[&str]) -> Run {
         Run::of(&mut self.quell_command(args))
+    }
+
+    /// A page of the project, as headless Chromium has built it.
+    pub fn dom_of(&self, page: &str) -> String {
+        let profile = tempfile::tempdir().unwrap();
+        let mut chromium = self.command("chromium");
+        chromium.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]);
+        chromium.args(["--disable-background-networking", "--disable-component-update"]);
+        chromium.args(["--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--dump-dom"]);
+        if self.run("id", &["-u"]).stdout.trim() == "0" {
+            chromium.arg("--no-sandbox");
+        }
+        chromium.arg(format!("--user-data-dir={}", profile.path().display()));
+        Run::of(chromium.arg(self.path(page))).exits(0).stdout
     }
 
     pub fn quell_with_stdin(&self, args: &[&str], input: &str) -> Run {

@@ -4,7 +4,7 @@ use super::text::headline;
 use super::words::{self, Section};
 use super::{Constraint, Evidence, GateResult, Verdict};
 use crate::sanitize;
-use crate::style::{ADDED, BAD, FAINT, GOOD, REMOVED, STRONG, WARN, paint};
+use crate::style::{self, BAD, GOOD, STRONG, WARN, paint};
 
 pub fn explain(constraint: &Constraint) -> String {
     let section = Section::of(constraint);
@@ -24,14 +24,7 @@ pub fn explain(constraint: &Constraint) -> String {
 fn evidence(evidence: &Evidence) -> String {
     let title = sanitize::line(&format!("When {}:", evidence.violation));
     let mut text = format!("\n{}\n", paint(STRONG, title));
-    for line in evidence.diff.lines() {
-        let style = match line.chars().next() {
-            Some('+') => ADDED,
-            Some('-') => REMOVED,
-            _ => FAINT,
-        };
-        text += &format!("    {}\n", paint(style, sanitize::line(line)));
-    }
+    text += &style::diff(&evidence.diff, "    ");
     text += &match &evidence.caught_by {
         Some(test) => format!("  {} fails.\n", sanitize::line(&words::test(test))),
         None => "  No test is known to fail.\n".to_owned(),

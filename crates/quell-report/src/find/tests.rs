@@ -4,6 +4,7 @@ use quell_core::{LanguageId, MemoryFiles};
 use quell_engine::{FindReport, Mode};
 
 use super::*;
+use crate::style::Length;
 
 const HOSTILE: &str = "</script><img src=x> `a` | \x1b[2J\n::error::boo ]]>";
 

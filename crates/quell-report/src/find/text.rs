@@ -6,19 +6,12 @@ use quell_engine::Mode;
 use super::words::{self, Section, Tier};
 use super::{Constraint, Report};
 use crate::sanitize;
-use crate::style::{BAD, FAINT, GOOD, STRONG, WARN, count, paint};
+use crate::style::{BAD, FAINT, GOOD, Length, STRONG, WARN, count, paint};
 
 /// How many entries of each list a short report shows.
 const SHOWN: usize = 10;
 const TESTS_SHOWN: usize = 3;
 const INDENT: &str = "      ";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Length {
-    /// The start of each list, and nothing that is already covered.
-    Short,
-    Full,
-}
 
 pub fn text(report: &Report, length: Length) -> String {
     let mut parts: Vec<String> = words::sections(&report.constraints)
@@ -42,7 +35,7 @@ fn style_of(section: Section) -> Style {
 fn list(section: Section, constraints: &[&Constraint], length: Length) -> String {
     // Bugs are never hidden, and a static run has nothing else to show.
     let is_whole = matches!(section, Section::BrokenPromise | Section::Unchecked);
-    let (shown, more) = cut(constraints, if is_whole { Length::Full } else { length });
+    let (shown, more) = if is_whole { Length::Full } else { length }.cut(constraints, SHOWN);
     let title = paint(style_of(section), format!("{} ({})", section.title(), constraints.len()));
     let mut text = format!("{title}  {}\n", section.meaning());
     for (at, constraint) in shown.iter().enumerate() {
@@ -80,19 +73,11 @@ fn faint(detail: &str) -> String {
     format!("{INDENT}{}\n", paint(FAINT, sanitize::line(detail)))
 }
 
-/// The entries to show, and the line that stands for the others.
-fn cut<T>(entries: &[T], length: Length) -> (&[T], String) {
-    if length == Length::Full || entries.len() <= SHOWN + 1 {
-        return (entries, String::new());
-    }
-    (&entries[..SHOWN], format!("  … and {} more; -v lists them all\n", entries.len() - SHOWN))
-}
-
 fn notices(report: &Report, length: Length) -> String {
     if report.notices.is_empty() {
         return String::new();
     }
-    let (shown, more) = cut(&report.notices, length);
+    let (shown, more) = length.cut(&report.notices, SHOWN);
     let mut text = paint(WARN, format!("NOTES ({})", report.notices.len())) + "\n";
     for notice in shown {
         let notice = words::notice(notice);
@@ -107,7 +92,7 @@ fn files_written(report: &Report, length: Length) -> String {
     if report.files_written.is_empty() {
         return String::new();
     }
-    let (shown, more) = cut(&report.files_written, length);
+    let (shown, more) = length.cut(&report.files_written, SHOWN);
     let files: String = shown.iter().map(|file| format!("  {}\n", sanitize::line(file))).collect();
     format!("Wrote {}:\n{files}{more}", count(report.files_written.len(), "file"))
 }

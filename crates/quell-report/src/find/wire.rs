@@ -6,6 +6,8 @@ use quell_core::{LanguageId, gate};
 use quell_engine::{FindReport, Mode, Totals};
 use serde::{Deserialize, Serialize};
 
+use crate::baseline::Entry;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     pub schema: u32,
@@ -169,6 +171,12 @@ impl Summary {
 impl Constraint {
     pub fn is_gap(&self) -> bool {
         matches!(self.outcome, Outcome::Proven | Outcome::Scaffolded | Outcome::Flagged)
+    }
+
+    /// What a baseline records of it, if it is a gap.
+    pub fn baseline_entry(&self) -> Option<Entry> {
+        let (file, id) = (self.file.clone(), self.id.clone());
+        self.is_gap().then(|| Entry { file, id, summary: super::words::rule(self) })
     }
 
     pub fn contradicts_docs(&self) -> bool {

@@ -13,7 +13,11 @@ pub(crate) fn render(template: &str, context: impl Serialize) -> String {
     environment.set_undefined_behavior(minijinja::UndefinedBehavior::Strict);
     environment
         .set_formatter(|out, _, value| Ok(out.write_str(&sanitize::html(&value.to_string()))?));
-    let shared = [("page", include_str!("page.html")), ("style", include_str!("style.css"))];
+    let shared = [
+        ("page", include_str!("page.html")),
+        ("diff", include_str!("diff.html")),
+        ("style", include_str!("style.css")),
+    ];
     for (name, source) in shared {
         environment.add_template(name, source).expect("the shared templates are valid");
     }
