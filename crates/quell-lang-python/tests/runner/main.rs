@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod probes;
+mod projects;
 mod support;
 mod survey;
 mod trials;

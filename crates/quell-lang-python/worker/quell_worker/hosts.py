@@ -30,7 +30,7 @@ class Host:
         os.close(jobs_out)
         os.close(rests_in)
         self.jobs = jobs_in
-        self.rests = open(rests_out, "rb")
+        self.rests = os.fdopen(rests_out, "rb")
         self.is_alive = True
 
     def offer(self, job: Job) -> Job | None:

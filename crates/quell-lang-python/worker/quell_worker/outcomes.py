@@ -2,7 +2,7 @@
 
 import linecache
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,9 +63,15 @@ def _status_of_error(error: BaseException) -> str:
             return "not-run"
     for frame, _ in traceback.walk_tb(error.__traceback__):
         code = frame.f_code
-        is_import = code.co_name == "<module>" and frame.f_globals.get("__file__") == code.co_filename
+        is_import = (
+            code.co_name == "<module>" and frame.f_globals.get("__file__") == code.co_filename
+        )
         if is_import or code.co_name in UNITTEST_PHASES or code.co_name == "_find_and_load":
             return "errored"
+    return "failed"
+
+
+def _no_traceback(*_: object, **__: object) -> str:
     return "failed"
 
 
@@ -80,9 +86,7 @@ class Outcomes:
     def begin(self, item: pytest.Item) -> None:
         self.current, self._error, self._has_called = Outcome(), None, False
         # Formatting a traceback costs more than most tests do.
-        brief: Callable[..., str] = lambda *_, **__: "failed"  # noqa: E731
-        setattr(item, "repr_failure", brief)
-        setattr(item, "_repr_failure_py", brief)
+        vars(item).update(repr_failure=_no_traceback, _repr_failure_py=_no_traceback)
 
     def end(self) -> Outcome:
         if not self._has_called:

@@ -63,9 +63,7 @@ def _enter(manager: Any) -> None:
 
 
 class Prober:
-    def __init__(
-        self, project: Project, imports: Imports, hit_limit: int, in_detail: bool
-    ) -> None:
+    def __init__(self, project: Project, imports: Imports, hit_limit: int, in_detail: bool) -> None:
         self.hit_limit, self.in_detail = hit_limit, in_detail
         self.describer = Describer(project, in_detail)
         self.effects = Effects(project.temp)
@@ -193,7 +191,7 @@ class Prober:
         if event != "c_call":
             return
         owner, name = getattr(function, "__self__", None), getattr(function, "__name__", "")
-        is_dice = owner is getattr(random, "_inst") and name != "seed"
+        is_dice = owner is vars(random)["_inst"] and name != "seed"
         if is_dice or (name in CLOCKS_AND_DICE and isinstance(owner, (ModuleType, type))):
             # Logs and event loops read the clock without it reaching a result.
             caller = str(frame.f_globals.get("__name__"))

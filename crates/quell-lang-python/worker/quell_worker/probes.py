@@ -60,9 +60,7 @@ class Batch(Job):
     def prepare(self, session: Session) -> Work | None:
         host = _host_for(session, self.test_file)
         self._import_modules(session)
-        if host:
-            for fixtures in {(), *(probe.fixtures for probe in self.probes)}:
-                host.item(fixtures)
+        items = [host.item(it) for it in {probe.fixtures for probe in self.probes}] if host else []
         lacks_threads = not session.is_fresh and session.has_threads()
         violate = plan_violation(session, self.violation)
         if violate is None or (lacks_threads and self.source in _needing_threads):
@@ -73,6 +71,7 @@ class Batch(Job):
             if not self.violation and (problem := _unimportable(session, self.source)):
                 return journal.reply("setup", problem)
             journal.mark(HAS_STARTED)
+            session.announce([item for item in items if item])
             marks.wanted_operands = frozenset(self.operands)
             prober = Prober(session.project, _imports, self.hit_limit, self.in_detail)
             Run(session, journal, prober, lacks_threads).all(self.probes, host)
@@ -119,11 +118,10 @@ class Host:
             self.body(values)
 
         name = test.__name__ = "_".join(["test_quell_probe", *fixtures])
-        setattr(test, "__test__", True)
         try:
             kind = inspect.Parameter.KEYWORD_ONLY
             signature = inspect.Signature([inspect.Parameter(it, kind) for it in fixtures])
-            setattr(test, "__signature__", signature)
+            vars(test).update(__signature__=signature, __test__=True)
             setattr(self.module.obj, name, test)
             made: Any = self.module.ihook.pytest_pycollect_makeitem(
                 collector=self.module, name=name, obj=test

@@ -31,10 +31,8 @@ class NotPlain(Exception):
 
 def put_literal(into: Json, key: str, value: object) -> None:
     """Only if the value is small plain data."""
-    try:
+    with contextlib.suppress(Exception):
         into[key] = _encode(value, iter(range(MOST_PARTS)))
-    except Exception:
-        pass
 
 
 def _encode(value: Any, room: Iterator[int]) -> object:
@@ -87,20 +85,18 @@ class Describer:
             _put_detail(seen, value)
         return seen
 
-    def raised(self, error: BaseException) -> Json:
-        kind = type(error)
+    def raised(self, error: Any) -> Json:
+        kind: type = type(error)
         raised: Json = {
             "class": next(filter(None, map(self._symbol, kind.__mro__))),
             "lineage": _lineage(kind),
             "place": self._place(error),
         }
-        try:
+        with contextlib.suppress(Exception):
             raised["message"] = shorten(str(error))
             if kind.__name__ == "ValidationError" and kind.__module__.startswith("pydantic"):
-                problems = getattr(error, "errors")()
+                problems = error.errors()
                 raised["fields"] = [str(it["loc"][0]) if it["loc"] else "" for it in problems]
-        except Exception:
-            pass
         return raised
 
     def _find_symbol(self, kind: type) -> Json | None:
@@ -152,7 +148,7 @@ def _put_detail(seen: Json, value: Any) -> None:
     kind: Any = type(value)
     with contextlib.suppress(Exception):
         if hasattr(kind, "keys") and hasattr(kind, "__getitem__") and len(value) <= 200:
-            seen["keys"] = [key for key in value.keys() if type(key) is str]
+            seen["keys"] = [key for key in value if type(key) is str]
     if kind.__module__ == "builtins":
         return
     with contextlib.suppress(Exception):

@@ -113,6 +113,10 @@ class Session:
         places = [*map(str, reversed(Path(file).parents)), file]
         return next((self.broken[place] for place in places if place in self.broken), None)
 
+    def announce(self, items: list[pytest.Item]) -> None:
+        """Say which tests will run. pytest-django, for one, makes only the databases they need."""
+        self.inner.items = items
+
     def run(self, item: pytest.Item, following: pytest.Item | None) -> Outcome:
         self._outcomes.begin(item)
         try:
@@ -137,7 +141,9 @@ class Session:
         except (Exception, SystemExit, pytest.exit.Exception) as error:
             if paths and len(paths) > 1:
                 return [item for path in paths for item in self._perform([path])]
-            self.broken.setdefault(self.project.relative(paths[0]) if paths else ".", describe(error))
+            self.broken.setdefault(
+                self.project.relative(paths[0]) if paths else ".", describe(error)
+            )
             return []
 
     @pytest.hookimpl(tryfirst=True)

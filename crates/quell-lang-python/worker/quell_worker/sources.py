@@ -70,7 +70,7 @@ class Sources:
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
             return self._code(loader, name)
 
-        setattr(SourceFileLoader, "get_code", get_code)
+        SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
 
     def watch(self, texts: dict[str, str]) -> None:
         self.watched = {self.project.real(path): text for path, text in texts.items()}

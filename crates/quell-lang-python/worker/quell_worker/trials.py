@@ -102,6 +102,7 @@ class Trial(Job):
                 found.append((test, item))
             elif problem := session.problem_with(test.file):
                 journal.reply("test", test.result("errored", problem))
+        session.announce([item for _, item in found])
         has_failed = False
         for at, (test, item) in enumerate(found, 1):
             journal.allow(self.timeout)

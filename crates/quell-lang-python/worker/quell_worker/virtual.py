@@ -56,16 +56,6 @@ class Entry:
         return False
 
 
-class Listing(list[Any]):
-    """Stands in for what `os.scandir` gives."""
-
-    def __enter__(self) -> "Listing":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        pass
-
-
 @contextlib.contextmanager
 def virtual_file(path: str, text: str) -> Iterator[None]:
     places = [path, *map(str, Path(path).parents)]
@@ -79,9 +69,12 @@ def virtual_file(path: str, text: str) -> Iterator[None]:
 
     def scandir(place: Any = ".") -> Any:
         added = [entry for entry in missing.values() if os.path.dirname(entry.path) == str(place)]
-        if not added:
+        # The project's own imports should see the disk as it is.
+        if not added or not sys._getframe(1).f_globals["__name__"].startswith("_pytest"):
             return real_scandir(place)
-        return Listing(added if str(place) in missing else [*real_scandir(place), *added])
+        return contextlib.nullcontext(
+            added + ([] if str(place) in missing else [*real_scandir(place)])
+        )
 
     importer = Importer(path, text)
     sys.meta_path.insert(0, importer)

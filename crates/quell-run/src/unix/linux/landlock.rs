@@ -5,7 +5,7 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::PathBuf;
 
 use landlock::{
-    ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
+    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
     path_beneath_rules,
 };
 
@@ -27,18 +27,27 @@ pub(super) fn version() -> i64 {
     version.max(0)
 }
 
-/// As much as this kernel can enforce, or `None` where it has no Landlock.
+/// As much as this version can enforce, or `None` where there is no Landlock.
 pub(super) fn ruleset(
+    version: i64,
     writable: &[PathBuf],
     allow_network: bool,
 ) -> Result<Option<OwnedFd>, RulesetError> {
-    let mut writes = AccessFs::from_write(ABI::V9);
-    let mut scopes = Scope::Signal | Scope::AbstractUnixSocket;
+    if version == 0 {
+        return Ok(None);
+    }
+    // Later versions restrict things that nothing here was written for.
+    let abi = ABI::from(version.min(9) as i32);
+    let (mut writes, mut scopes) = (AccessFs::from_write(abi), Scope::from_all(abi));
     if allow_network {
         writes.remove(AccessFs::ResolveUnix);
         scopes.remove(Scope::AbstractUnixSocket);
     }
-    let ruleset = Ruleset::default().handle_access(writes)?.scope(scopes)?.create()?;
+    let mut ruleset = Ruleset::default().handle_access(writes)?;
+    if !scopes.is_empty() {
+        ruleset = ruleset.scope(scopes)?;
+    }
+    let ruleset = ruleset.create()?;
     let ruleset = ruleset.add_rules(path_beneath_rules(writable, writes))?;
     Ok(ruleset.add_rules(path_beneath_rules(HARMLESS_DEVICES, writes))?.into())
 }

@@ -3,6 +3,9 @@
 mod landlock;
 mod namespaces;
 mod seccomp;
+mod signals;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -20,7 +23,7 @@ use crate::Launch;
 const SHARED_MEMORY: &str = "/dev/shm";
 
 /// What this machine offers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Support {
     /// The version of Landlock, or 0.
     landlock: i64,
@@ -49,19 +52,27 @@ impl Support {
 
 pub fn describe() -> Option<String> {
     let support = Support::here();
-    let means = match (support.landlock, support.namespaces) {
-        _ if !support.seccomp => return None,
-        (0, None) => return None,
-        (0, Some(_)) => "namespaces and seccomp".to_owned(),
-        (version, None) => format!("Landlock {version} and seccomp; tests get no loopback"),
-        (version, Some(_)) => format!("Landlock {version}, namespaces and seccomp"),
-    };
-    let signals = if support.scopes_signals() { "" } else { "; tests cannot send signals" };
-    Some(means + signals)
+    match (support.landlock, support.namespaces) {
+        _ if !support.seccomp => None,
+        (0, None) => None,
+        (0, Some(_)) => Some("namespaces and seccomp".to_owned()),
+        (version, None) => {
+            Some(format!("Landlock {version} and seccomp, with no loopback for tests"))
+        }
+        (version, Some(_)) => Some(format!("Landlock {version}, namespaces and seccomp")),
+    }
 }
 
 pub fn confined(launch: &Launch, context: &RunContext, temp: &Path) -> io::Result<Command> {
-    let support = Support::here();
+    confined_with(Support::here(), launch, context, temp)
+}
+
+fn confined_with(
+    support: Support,
+    launch: &Launch,
+    context: &RunContext,
+    temp: &Path,
+) -> io::Result<Command> {
     let allow_network = context.sandbox.allow_network;
     let allowed = context.sandbox.allow_write.iter().filter_map(|path| path.canonicalize().ok());
     let mut writable: Vec<PathBuf> = allowed.chain([temp.to_owned()]).collect();
@@ -82,8 +93,11 @@ pub fn confined(launch: &Launch, context: &RunContext, temp: &Path) -> io::Resul
     });
     let plan = plan.transpose()?;
     writable.extend(own_memory.or_else(|| shares_memory.then(|| SHARED_MEMORY.into())));
-    let ruleset = landlock::ruleset(&writable, allow_network).map_err(io::Error::other)?;
+    let ruleset =
+        landlock::ruleset(support.landlock, &writable, allow_network).map_err(io::Error::other)?;
     let filters = seccomp::filters(support, allow_network).map_err(io::Error::other)?;
+
+    let vetting = (!support.scopes_signals()).then(signals::Vetting::start).transpose()?;
 
     let mut command = in_own_session(&launch.program);
     // SAFETY: only system calls run between fork and exec; all that they need was built above.
@@ -92,6 +106,7 @@ pub fn confined(launch: &Launch, context: &RunContext, temp: &Path) -> io::Resul
             plan.as_ref().map_or(Ok(()), namespaces::Plan::enter)?;
             drop_privileges()?;
             ruleset.as_ref().map_or(Ok(()), landlock::restrict)?;
+            vetting.as_ref().map_or(Ok(()), signals::Vetting::submit)?;
             filters.iter().try_for_each(seccomp::apply)
         })
     };

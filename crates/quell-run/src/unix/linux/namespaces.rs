@@ -17,9 +17,13 @@ pub(super) enum Entry {
     ThroughUserNamespace,
 }
 
-/// Tries the real thing, since systems refuse it at many different steps.
 pub(super) fn find_entry() -> Option<Entry> {
-    let works = |entry| -> io::Result<bool> {
+    [Entry::AsRoot, Entry::ThroughUserNamespace].into_iter().find(|&entry| works(entry))
+}
+
+/// Tries the real thing, since systems refuse it at many different steps.
+pub(super) fn works(entry: Entry) -> bool {
+    let attempt = || -> io::Result<bool> {
         let temp = std::env::temp_dir().canonicalize()?;
         let plan = Plan::new(entry, &[temp], None, Path::new("/"), false)?;
         let mut command = Command::new("/bin/sh");
@@ -27,8 +31,7 @@ pub(super) fn find_entry() -> Option<Entry> {
         // SAFETY: only system calls run between fork and exec.
         Ok(unsafe { command.pre_exec(move || plan.enter()) }.status()?.success())
     };
-    let entries = [Entry::AsRoot, Entry::ThroughUserNamespace];
-    entries.into_iter().find(|&entry| works(entry).unwrap_or(false))
+    attempt().unwrap_or(false)
 }
 
 /// All that [`Plan::enter`] needs, made beforehand because it may not allocate.

@@ -69,8 +69,6 @@ fn refused(support: Support, allow_network: bool) -> Result<Calls, BackendError>
         every_use(&[libc::SYS_io_uring_setup, libc::SYS_ptrace, libc::SYS_process_vm_writev]);
     if !support.scopes_signals() {
         calls.extend(every_use(&[libc::SYS_pidfd_send_signal, libc::SYS_rt_sigqueueinfo]));
-        // Process 0 is the caller's own group, and signal 0 only asks.
-        calls.insert(libc::SYS_kill, vec![SeccompRule::new(vec![differs(0, 0)?, differs(1, 0)?])?]);
     }
     if support.namespaces.is_none() && support.landlock < 3 {
         calls.extend(every_use(&[libc::SYS_truncate]));
