@@ -109,6 +109,14 @@ pub struct Stop {
     pub place: Place,
 }
 
+impl Stop {
+    /// `None` when the condition is never true.
+    pub fn when(kind: StopKind, condition: Option<Expr>, place: &Place) -> Option<Self> {
+        let truth = condition.as_ref().map_or(Some(true), Expr::truth);
+        (truth != Some(false)).then(|| Self { kind, condition: condition.filter(|_| truth.is_none()), place: place.clone() })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StopKind {
     Skipped,

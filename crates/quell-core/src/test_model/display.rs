@@ -10,8 +10,7 @@ impl Display for Expr {
         match (self.kind(), self.parts()) {
             (Kind::Text, _) => write!(f, "{text:?}"),
             (Kind::Pattern, _) => write!(f, "/{text}/"),
-            (Kind::Import, [module]) if text == "*" => f.write_str(module.text()),
-            (Kind::Import, _) => f.write_str(text),
+            (Kind::Import, _) => f.write_str(self.name()),
             (Kind::Member, [object]) => write!(f, "{object}.{text}"),
             (Kind::Index, [object, key]) => write!(f, "{object}[{key}]"),
             (Kind::Call, [callee, arguments @ ..]) => write!(f, "{callee}({})", Joined(arguments, ", ")),

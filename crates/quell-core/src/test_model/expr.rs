@@ -47,7 +47,8 @@ pub enum Kind {
     Template,
     /// `[operand]`.
     Not,
-    /// Text: the operator, spelled `&&`, `||`, `===`, `in` or `instanceof` in every language. `[left, right]`.
+    /// Text: the operator. `[left, right]`. Every language spells these alike: `&&`, `||`, `~=` (loose),
+    /// `==`, `===`, `<`, `<=`, `>`, `>=`, `in`, `instanceof`, `matches`, `startswith` and `endswith`.
     Binary,
     /// `[collection]`.
     Length,
@@ -56,9 +57,9 @@ pub enum Kind {
 
     /// `[value]`. Evaluation turns it into [`Expr::is_awaited`].
     Await,
-    /// Text: its name. `[parameters, body, decorators]`. Modifiers such as `async` are decorators.
+    /// Text: its name. `[parameters, body, decorators]`. Modifiers such as `async` are text among the decorators.
     Function,
-    /// Text: its name. `[bases, body, decorators]`.
+    /// Text: its name. `[bases, body, decorators]`, and no parts once it is evaluated.
     Class,
     Block,
     /// `[target, value]`. Binds in the nearest scope that has the name. As a parameter, a default.
@@ -86,7 +87,7 @@ pub enum Kind {
     /// `[condition]`.
     Assert,
 
-    /// Text: its name. A function or class with the scope it was defined in.
+    /// Text: its name. A function with the scope it was defined in.
     Closure,
     /// A function handed to other code. `[what it does last]`.
     Callback,
@@ -102,7 +103,7 @@ pub enum Kind {
     Anything,
     /// Matches whatever contains this. `[value]`.
     Partial,
-    /// Matches numbers close to this. Text: `abs` or `rel`. `[value, tolerance]`.
+    /// Matches numbers close to this. `[value, tolerance]`.
     Near,
 }
 
@@ -176,6 +177,26 @@ impl Expr {
         Self::new(Kind::Binary, operator, vec![left, right], Span::default())
     }
 
+    /// Stands for the act of a test until it is known, in claims such as those of `pytest.raises`.
+    pub fn coming_act() -> Self {
+        Self::leaf(Kind::Other, "the rest of the test")
+    }
+
+    /// Numbers within `absolute` of this one, or within `relative` times it.
+    pub fn near(&self, absolute: Option<&Expr>, relative: Option<&Expr>) -> Self {
+        let scale = self.as_number().map_or(1.0, f64::abs);
+        let width = |tolerance: Option<&Expr>| tolerance.map_or(Some(0.0), Expr::as_number);
+        let tolerance = match (width(absolute), width(relative)) {
+            (Some(absolute), Some(relative)) => Self::number(absolute.max(relative * scale)),
+            _ => Self::of(Kind::List, absolute.into_iter().chain(relative).cloned().collect::<Vec<_>>()),
+        };
+        Self::of(Kind::Near, [self.clone(), tolerance])
+    }
+
+    pub fn negated(&self) -> Self {
+        if self.is(Kind::Not) { self.parts()[0].clone() } else { self.wrapped(Kind::Not) }
+    }
+
     pub fn member(&self, name: &str) -> Self {
         Self::new(Kind::Member, name, vec![self.clone()], self.span())
     }
@@ -244,6 +265,11 @@ impl Expr {
         self
     }
 
+    /// Whether both are the very same value, as when one variable is read twice.
+    pub(super) fn is_same_node(&self, other: &Expr) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub(super) fn holds_closure(&self) -> bool {
         self.0.holds_closure
     }
@@ -251,18 +277,19 @@ impl Expr {
 
 fn digest(kind: Kind, text: &str, parts: &[Expr]) -> u64 {
     let mut hasher = FxHasher::default();
-    // An imported name is the same name wherever it comes from.
-    (if kind == Kind::Import { Kind::Name } else { kind }).hash(&mut hasher);
+    // A name is the same name wherever it is defined.
+    (if matches!(kind, Kind::Import | Kind::Class) { Kind::Name } else { kind }).hash(&mut hasher);
     match kind {
         Kind::Null | Kind::Undefined | Kind::True | Kind::False | Kind::List | Kind::Map => {}
         Kind::Number => match parse_number(text).filter(|number| number.abs() < 9e15) {
             Some(number) => number.to_bits().hash(&mut hasher),
             None => text.replace('_', "").hash(&mut hasher),
         },
+        Kind::Import if text == "*" => module_name(parts[0].text()).hash(&mut hasher),
         _ => text.hash(&mut hasher),
     }
     let mut unordered = 0_u64;
-    for part in parts.iter().filter(|_| kind != Kind::Import || text == "*") {
+    for part in parts.iter().filter(|_| kind != Kind::Import) {
         if kind == Kind::Map || part.is(Kind::Named) {
             unordered = unordered.wrapping_add(part.digest());
         } else {
@@ -274,6 +301,14 @@ fn digest(kind: Kind, text: &str, parts: &[Expr]) -> u64 {
     let raw = hasher.finish();
     let mixed = (raw ^ (raw >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     mixed ^ (mixed >> 29)
+}
+
+/// `pay` for `../src/pay.js` and for `shop.pay`.
+pub fn module_name(module: &str) -> &str {
+    match module.trim_end_matches('/').rsplit_once('/') {
+        Some((_, file)) => file.split('.').next().unwrap_or(file),
+        None => module.rsplit('.').next().unwrap_or(module),
+    }
 }
 
 pub(super) fn parse_number(text: &str) -> Option<f64> {

@@ -1,6 +1,6 @@
 //! Questions to ask of an [`Expr`].
 
-use super::expr::{Expr, Kind, parse_number};
+use super::expr::{Expr, Kind, module_name, parse_number};
 
 impl Expr {
     pub fn as_number(&self) -> Option<f64> {
@@ -23,7 +23,8 @@ impl Expr {
     pub fn name(&self) -> &str {
         match self.kind() {
             Kind::Call | Kind::New if !self.parts()[0].is_call() => self.parts()[0].name(),
-            Kind::Name | Kind::Import | Kind::Member | Kind::Closure => self.text(),
+            Kind::Import if self.text() == "*" => module_name(self.parts()[0].text()),
+            Kind::Name | Kind::Import | Kind::Member | Kind::Closure | Kind::Class => self.text(),
             _ => "",
         }
     }
@@ -91,8 +92,8 @@ impl Expr {
 
     /// The names along the spine, innermost first: `["a", "b", "c"]` for `a.b(1).c`.
     pub fn names(&self) -> Vec<&str> {
-        let named = self.spine().filter(|link| matches!(link.kind(), Kind::Name | Kind::Import | Kind::Member));
-        let mut names: Vec<&str> = named.map(Expr::text).collect();
+        let named = self.spine().filter(|link| matches!(link.kind(), Kind::Name | Kind::Import | Kind::Member | Kind::Class));
+        let mut names: Vec<&str> = named.map(Expr::name).collect();
         names.reverse();
         names
     }
@@ -150,6 +151,8 @@ fn binary_truth(operator: &str, left: &Expr, right: &Expr) -> Option<bool> {
             _ => (opposites(left, right) || opposites(right, left)).then_some(decisive),
         };
     }
+    let is_null = |side: &Expr| matches!(side.kind(), Kind::Null | Kind::Undefined);
+    let is_value = |side: &Expr| side.is_constant() && !is_null(side);
     let order = match (left.as_number(), right.as_number()) {
         (Some(a), Some(b)) => a.partial_cmp(&b)?,
         (None, Some(b)) if left.is(Kind::Length) && (b < 0.0 || (b == 0.0 && matches!(operator, ">=" | "<"))) => {
@@ -157,11 +160,13 @@ fn binary_truth(operator: &str, left: &Expr, right: &Expr) -> Option<bool> {
         }
         _ if left.is(Kind::Text) && right.is(Kind::Text) => left.text().cmp(right.text()),
         _ if left == right && left.is_constant() => std::cmp::Ordering::Equal,
+        _ if is_null(left) && is_value(right) || is_null(right) && is_value(left) => {
+            return matches!(operator, "==" | "===").then_some(false);
+        }
         _ => return None,
     };
     match operator {
-        "==" | "===" => Some(order.is_eq()),
-        "!=" | "!==" => Some(order.is_ne()),
+        "~=" | "==" | "===" => Some(order.is_eq()),
         "<" => Some(order.is_lt()),
         "<=" => Some(order.is_le()),
         ">" => Some(order.is_gt()),
