@@ -33,12 +33,7 @@ impl<'p> Lowering<'p> {
             ));
             return;
         }
-        let is_model = outside.iter().any(|base| {
-            matches!(
-                base.name.as_str(),
-                "BaseModel" | "BaseSettings" | "RootModel" | "GenericModel"
-            ) && head(&base.module).starts_with("pydantic")
-        });
+        let is_model = self.is_validated(node, &outside);
         let is_enum = self.project.is_enum(node);
         let is_record = node.decorator(&DATA_DECORATORS).is_some() || inherits("NamedTuple");
         let assigned = node.members().filter_map(Node::assignment).filter_map(|assignment| {
@@ -68,7 +63,7 @@ impl<'p> Lowering<'p> {
             .decorator(&DATA_DECORATORS)
             .and_then(|call| call.keyword("init"))
             .is_none_or(|init| !init.is("false"));
-        if (is_model || is_record) && is_generated && !has_init {
+        if (is_model || is_record) && is_generated && !has_init && !inherits("RootModel") {
             module.functions.push(self.generated_constructor(node, &fields, is_model));
         }
         let is_protocol = self.project.bases(node).any(|base| base.last_name() == "Protocol");
@@ -86,6 +81,20 @@ impl<'p> Lowering<'p> {
             fields: assignable_fields(node, &fields),
             symbol,
         });
+    }
+
+    /// Whether Pydantic checks the class's fields. SQLModel does not for a table.
+    fn is_validated(&self, class: Node<'p>, outside_bases: &[Symbol]) -> bool {
+        let is_pydantic = |symbol: &Symbol| head(&symbol.module).starts_with("pydantic");
+        let is_model = |base: &Symbol| match base.name.as_str() {
+            "BaseModel" | "BaseSettings" | "RootModel" | "GenericModel" => is_pydantic(base),
+            name => name == "SQLModel" && class.keyword("table").is_none(),
+        };
+        let decorator = class
+            .decorator(&["dataclass"])
+            .and_then(|decorator| self.project.meaning(decorator.callee()));
+        outside_bases.iter().any(is_model)
+            || decorator.is_some_and(|meaning| is_pydantic(&meaning.symbol))
     }
 
     fn has_abstract_method(&self, class: Node<'p>) -> bool {

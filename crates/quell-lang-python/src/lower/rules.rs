@@ -1,18 +1,19 @@
 //! What a Pydantic model demands of a field, and the edits that drop each demand.
 
-use quell_core::source::{FieldRule, Relation, Requirement};
-use quell_core::{Edit, Span, Value};
+use quell_core::source::{FieldRule, Relation, Requirement, Type};
+use quell_core::{Edit, Span, Value, apply_edits};
 
 use super::Lowering;
 use super::fields::Field;
 use super::raise::replacement;
+use crate::printer::print_value;
 use crate::project::Evaluate;
 use crate::syntax::Node;
 
 /// How many aliases of aliases are followed.
 const MAX_ALIASES: usize = 6;
 
-/// A field's rules while they are gathered. Their edits are in the file of the node they came from.
+/// A rule before it has a field. Its edits are in the file of the node that it came from.
 struct Demand {
     requirement: Requirement,
     removal: Edit,
@@ -26,36 +27,40 @@ impl<'p> Lowering<'p> {
             .map(|annotation| self.annotation_demands(annotation, 0))
             .unwrap_or_default();
         demands.extend(field.specifier().into_iter().flat_map(|call| self.option_demands(call)));
-        // `Field(...)` spells out that a value has to be given.
-        let marker = field.specifier().and_then(|call| {
-            call.positional_arguments().next().or_else(|| call.keyword("default"))
-        });
-        if let (Some(marker), Some(annotation)) =
-            (marker.filter(|marker| marker.is("ellipsis")), field.annotation)
-        {
-            let ty = self.types.of(annotation);
-            let takes_null = ty.alternatives().iter().any(|ty| {
-                matches!(ty, quell_core::source::Type::Null | quell_core::source::Type::Unknown)
-            });
-            if !takes_null {
-                let span = annotation.span();
-                let optional = [
-                    Edit::insert(span.start, "__import__(\"typing\").Optional["),
-                    Edit::insert(span.end, "]"),
-                ];
-                let removal =
-                    optional.into_iter().chain([Edit::new(marker.span(), "None")]).collect();
-                let required = FieldRule {
-                    field: field.key.clone(),
-                    line: field.line,
-                    requirement: Requirement::NotNull,
-                    removal,
-                    limit_span: None,
-                };
-                return finished(field, demands).chain([required]).collect();
-            }
-        }
-        finished(field, demands).collect()
+        let rule = |requirement, removal, limit_span| FieldRule {
+            field: field.key.clone(),
+            line: field.line,
+            requirement,
+            removal,
+            limit_span,
+        };
+        let declared = demands
+            .into_iter()
+            .map(|demand| rule(demand.requirement, vec![demand.removal], demand.limit_span));
+        declared
+            .chain(
+                self.made_optional(field).map(|removal| rule(Requirement::NotNull, removal, None)),
+            )
+            .collect()
+    }
+
+    /// The edits that let a field be None, where `Field(...)` spells out that it has to be given.
+    fn made_optional(&self, field: &Field<'p>) -> Option<Vec<Edit>> {
+        let (call, annotation) = (field.specifier()?, field.annotation?);
+        let marker = call.positional_arguments().next().or_else(|| call.keyword("default"))?;
+        let takes_null = self
+            .types
+            .of(annotation)
+            .alternatives()
+            .iter()
+            .any(|ty| matches!(ty, Type::Null | Type::Unknown));
+        (marker.is("ellipsis") && !takes_null).then(|| {
+            vec![
+                Edit::insert(annotation.span().start, "__import__(\"typing\").Optional["),
+                Edit::insert(annotation.span().end, "]"),
+                Edit::new(marker.span(), "None"),
+            ]
+        })
     }
 
     fn annotation_demands(&self, node: Node<'p>, depth: usize) -> Vec<Demand> {
@@ -128,11 +133,11 @@ impl<'p> Lowering<'p> {
                     demand.removal.text,
                 )
             })?;
-            let text = format!("({})", quell_core::apply_edits(definition.text(), [&edit]));
+            let text = format!("({})", apply_edits(definition.text(), [&edit]));
             let module = &definition.source.module;
             let copy = format!(
                 "eval({}, vars(__import__({module:?}, fromlist=[\"_\"])))",
-                crate::printer::print_value(&Value::Str(text))
+                print_value(&Value::Str(text))
             );
             Some(Demand {
                 requirement: demand.requirement,
@@ -206,16 +211,6 @@ impl<'p> Lowering<'p> {
         let limit_span = (!matches!(requirement, Requirement::Pattern(_))).then(|| limit.span());
         Some(Demand { requirement, removal: replacement(removed, "None"), limit_span })
     }
-}
-
-fn finished(field: &Field, demands: Vec<Demand>) -> impl Iterator<Item = FieldRule> {
-    demands.into_iter().map(|demand| FieldRule {
-        field: field.key.clone(),
-        line: field.line,
-        requirement: demand.requirement,
-        removal: vec![demand.removal],
-        limit_span: demand.limit_span,
-    })
 }
 
 fn choice(node: Node, values: Option<Vec<Value>>) -> Vec<Demand> {

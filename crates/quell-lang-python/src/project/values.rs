@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use quell_core::{Symbol, Value};
+use rustc_hash::FxHashSet;
 
 use super::{Meaning, Project};
 use crate::syntax::{Node, strings};
@@ -70,17 +71,12 @@ pub trait Evaluate<'p> {
                 entries.extend(spread);
             }
         }
-        if entries.len() > MAX_LENGTH {
-            return None;
-        }
-        let is_overridden =
-            |at: usize| entries[at + 1..].iter().any(|(key, _)| *key == entries[at].0);
-        Some(
-            (0..entries.len())
-                .filter(|at| !is_overridden(*at))
-                .map(|at| entries[at].clone())
-                .collect(),
-        )
+        // A key that is given again keeps its last value.
+        let mut seen = FxHashSet::default();
+        entries.reverse();
+        entries.retain(|(key, _)| seen.insert(key.clone()));
+        entries.reverse();
+        (entries.len() <= MAX_LENGTH).then_some(entries)
     }
 
     fn formatted(&self, string: Node<'p>) -> Option<Value> {
