@@ -10,7 +10,7 @@ mod progress;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::exit::Exit;
 
@@ -25,7 +25,15 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, shared } = Cli::parse();
+    let Cli { command, shared } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // From a Stop hook, 2 means "keep working", and the agent cannot mend this.
+        Err(error) if error.use_stderr() && is_hook() => {
+            output::note(&error.to_string());
+            return ExitCode::FAILURE;
+        }
+        Err(error) => error.exit(),
+    };
     let exit = command.run(&shared).unwrap_or_else(|error| {
         if interrupt::has_happened() {
             output::note("Interrupted.");
@@ -35,4 +43,9 @@ fn main() -> ExitCode {
         Exit::Error
     });
     ExitCode::from(exit as u8)
+}
+
+fn is_hook() -> bool {
+    let matches = Cli::command().ignore_errors(true).try_get_matches();
+    matches.is_ok_and(|matches| matches.subcommand_name() == Some("hook"))
 }
