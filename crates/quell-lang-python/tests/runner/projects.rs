@@ -19,9 +19,8 @@ fn setup_error<T>(result: Result<T, RunError>) -> String {
 fn options_that_get_in_the_way_are_off_and_warning_filters_stay() {
     let settings = "\
 [pytest]
-addopts = -x -n 2 --cov=pay --cov-fail-under=100 --randomly-seed=3 --junitxml=out.xml --pdb
+addopts = -x -n 2 --cov=pay --cov-fail-under=100 --randomly-seed=3 --junitxml=out.xml --pdb -p no:asyncio
 log_file = tests.log
-asyncio_default_fixture_loop_scope = function
 filterwarnings = error
 ";
     let tests = format!(

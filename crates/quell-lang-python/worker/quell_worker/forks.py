@@ -31,13 +31,19 @@ _write, _getpid, _exit = os.write, os.getpid, os._exit
 _unreaped: list[int] = []
 
 
+def _nameless_file() -> int:
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("journal")
+    descriptor, path = tempfile.mkstemp()
+    os.unlink(path)
+    return descriptor
+
+
 class Journal:
     """A fork's replies and progress, kept where they outlast it."""
 
     def __init__(self) -> None:
-        descriptor, path = tempfile.mkstemp()
-        os.unlink(path)
-        self.descriptor = wire.lift(descriptor)
+        self.descriptor = wire.lift(_nameless_file())
         self.state = memoryview(mmap.mmap(-1, 5 * 8)).cast("d")
         self.writer = 0
         self.bell = -1

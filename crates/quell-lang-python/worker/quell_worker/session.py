@@ -71,6 +71,11 @@ class Session:
 
     def collect_suite(self, files: list[str]) -> list[pytest.Item]:
         paths = [self.project.absolute(file) for file in files]
+        config = self.inner.config
+        if not paths and not config.getoption("pyargs"):
+            # Old versions of pytest insist on every folder in `testpaths`.
+            paths = [path for path in config.args if os.path.exists(path.partition("::")[0])]
+            return self._perform(paths) if paths else []
         return self._perform(paths or None)
 
     def collect(self, files: Iterable[str]) -> None:
@@ -119,6 +124,8 @@ class Session:
 
     def run(self, item: pytest.Item, following: pytest.Item | None) -> Outcome:
         self._outcomes.begin(item)
+        # Only reports use it, and finding the line is slow.
+        vars(item).setdefault("location", (item.nodeid.partition("::")[0], 0, item.name))
         try:
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         except (pytest.exit.Exception, KeyboardInterrupt) as error:
