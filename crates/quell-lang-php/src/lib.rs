@@ -1,5 +1,14 @@
 //! PHP support for Quell.
 
+mod forbidden;
+mod inspect;
+mod language;
+mod lower;
+mod print;
+mod project;
+mod runner;
+mod samples;
+mod syntax;
 mod test_reader;
 
 /// The PHP language.
