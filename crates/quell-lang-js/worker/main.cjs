@@ -20,6 +20,8 @@ const exit = process.exit.bind(process);
 async function open(start) {
   // The runner has to find the overlay in place when it first loads `fs`.
   require('./overlay.cjs');
+  // A global set-up file runs in this process, and may load watched code.
+  Object.assign(globalThis, { __quell: require('./agent/marks.cjs').api });
   try {
     return new Host(start, await require(ADAPTERS[start.settings.framework]).open(start));
   } catch (error) {

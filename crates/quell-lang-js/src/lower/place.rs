@@ -175,11 +175,11 @@ impl<'a> Places<'a> {
         Place { name: name.to_owned(), owner, access, visibility: Visibility::Public }
     }
 
-    /// A function inside another. It is a method when a constructor or factory hands it out.
+    /// A function inside another. It is a method when it is set on `this` or a factory hands it out.
     fn nested(&self, function: Node, outer: Node, path: &[String]) -> Place {
         let around = self.of(outer);
         let key = match path {
-            [first, key] if first == "this" && around.access == Access::Constructor => {
+            [first, key] if first == "this" && matches!(around.access, Access::Constructor | Access::Method) => {
                 return Place { owner: around.owner, ..self.method("", key, function) };
             }
             [first, key] if first == RETURNED => Some(key.clone()),

@@ -53,6 +53,8 @@ async function open(start) {
   const projects = vitest.projects;
   for (const { config } of projects) {
     Object.assign(config, { runner: path.join(__dirname, 'runner.mjs'), retry: 0, isolate: true });
+    // The agent and the tests have to share their globals.
+    if (config.pool.startsWith('vm')) config.pool = 'forks';
     Object.assign(config.sequence, { shuffle: false, concurrent: false });
   }
   overlay.changes.on('change', (file) =>

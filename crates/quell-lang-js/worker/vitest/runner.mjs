@@ -17,6 +17,7 @@ export default class QuellRunner extends Base {
   /** @param {string[]} files */
   async onBeforeCollect(files) {
     Object.assign(globalThis, { __quell: api });
+    this.importFile = Base.prototype.importFile;
     const { startTests, getFn } = await import(/* @vite-ignore */ `${process.env.QUELL_VITEST_RUNNER}`);
     const load = (/** @type {string} */ specifier) => import(/* @vite-ignore */ specifier);
     await work(
