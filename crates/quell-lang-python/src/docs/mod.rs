@@ -9,7 +9,7 @@ use crate::lower::Types;
 use crate::project::Project;
 use crate::samples;
 use crate::syntax::Node;
-use crate::vocabulary::{is_identifier, tail};
+use crate::vocabulary::{is_among, is_identifier, tail};
 use sections::{Entry, Section};
 
 /// One line of a docstring.
@@ -106,12 +106,13 @@ pub fn read<'p>(project: &'p Project<'p>, definition: Node<'p>) -> Docs {
     docs
 }
 
+/// A capitalised word that does not merely open a sentence.
 fn is_error_name(name: &str) -> bool {
-    let is_compound = name.chars().filter(char::is_ascii_uppercase).count() > 1
-        && name.contains(char::is_lowercase);
+    const OPENERS: &str = "An Any If In It No Not Nothing On Raised Raises Same See The This Various When Whatever Will";
     is_identifier(name)
         && name.starts_with(char::is_uppercase)
-        && (is_compound || matches!(name, "Exception" | "Error" | "Invalid" | "Timeout"))
+        && name.contains(char::is_lowercase)
+        && !is_among!(name, OPENERS)
 }
 
 /// A class's docstring often describes its constructor.
