@@ -1,0 +1,53 @@
+//! Judges a whole change: its tests, its runner settings, and its waivers.
+
+use quell_core::Files;
+use quell_core::finding::Finding;
+use quell_core::syntax::STACK_BYTES;
+use quell_core::test_model::TestReader;
+
+use crate::settings::{self, Settings};
+use crate::versions::Versions;
+use crate::{Error, judge, runner, waivers};
+
+/// What the gate found.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// Errors, then review items, then what was waived.
+    pub findings: Vec<Finding>,
+    /// How many files of test code the change adds, edits or removes.
+    pub test_files: usize,
+    /// The waivers that the change itself adds, as file, line and reason.
+    pub new_waivers: Vec<(String, u32, String)>,
+    /// Whether the project's settings make review items fail.
+    pub strict: bool,
+}
+
+/// Judges the change from one set of files to another.
+pub fn compare(before: &dyn Files, after: &dyn Files, readers: &[&dyn TestReader]) -> Result<Outcome, Error> {
+    let mut paths: Vec<&str> = before.paths().iter().chain(after.paths()).map(String::as_str).collect();
+    paths.sort_unstable();
+    paths.dedup();
+    judge_paths(before, after, &paths, readers)
+}
+
+/// `touched` holds every path that differs, and may hold others.
+pub(crate) fn judge_paths(before: &dyn Files, after: &dyn Files, touched: &[&str], readers: &[&dyn TestReader]) -> Result<Outcome, Error> {
+    let settings = Settings::read(before)?;
+    let judged: Vec<&str> = touched.iter().copied().filter(|path| !settings.ignore.is_match(path)).collect();
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(|cause| Error::Threads(cause.to_string()))?;
+    Ok(threads.install(|| {
+        let versions = Versions::new(before, after, &judged, readers);
+        let files = versions.read_test_files(&|path| settings.ignore.is_match(path));
+        let mut findings = judge::findings(&versions, &files);
+        findings.extend(runner::findings(&versions));
+        let new_waivers = waivers::apply(&versions, &files, &mut findings);
+        let mut findings = judge::without_repeats(findings);
+        findings.extend(settings::edits(before, after, touched));
+        Finding::assign_ids(&mut findings);
+        let test_files = files.iter().filter(|file| file.is_changed).count();
+        // Freeing every model takes a tenth of a large run, and need not hold up the answer.
+        let models: Vec<_> = files.into_iter().map(|file| (file.old, file.new)).collect();
+        rayon::spawn(move || drop(models));
+        Outcome { findings, test_files, new_waivers, strict: settings.strict }
+    }))
+}
