@@ -5,6 +5,7 @@ mod demo;
 mod dist;
 mod docs;
 mod lint;
+mod replay;
 mod shell;
 mod test;
 #[cfg(test)]
@@ -38,4 +39,5 @@ tasks! {
     Docs => docs,
     Dist => dist,
     Bench => bench,
+    Replay => replay,
 }

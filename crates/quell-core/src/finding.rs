@@ -61,7 +61,12 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(rule: &'static Rule, file: impl Into<String>, line: u32, message: impl Into<String>) -> Self {
+    pub fn new(
+        rule: &'static Rule,
+        file: impl Into<String>,
+        line: u32,
+        message: impl Into<String>,
+    ) -> Self {
         Self {
             id: String::new(),
             rule,

@@ -2,11 +2,17 @@
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{0} is not inside a git working tree\nRun this in a clone, or start one with `git init`.")]
+    #[error(
+        "{0} is not inside a git working tree\nRun this in a clone, or start one with `git init`."
+    )]
     NotARepository(String),
-    #[error("the repository has no commit yet, so there is nothing to compare with\nMake one with `git commit`.")]
+    #[error(
+        "the repository has no commit yet, so there is nothing to compare with\nMake one with `git commit`."
+    )]
     NoCommits,
-    #[error("there is no default branch to compare with\nName one, as in `--diff origin/develop`, or run `git remote set-head origin --auto`.")]
+    #[error(
+        "there is no default branch to compare with\nName one, as in `--diff origin/develop`, or run `git remote set-head origin --auto`."
+    )]
     NoDefaultBranch,
     #[error("`{name}` is not a commit in this clone\nCheck the name, or fetch it with `{fetch}`.")]
     UnknownRef { name: String, fetch: String },
@@ -15,7 +21,9 @@ pub enum Error {
          Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`."
     )]
     Shallow(String),
-    #[error("HEAD and `{0}` have no history in common\nName the branch that this one started from, as in `--diff origin/main`.")]
+    #[error(
+        "HEAD and `{0}` have no history in common\nName the branch that this one started from, as in `--diff origin/main`."
+    )]
     Unrelated(String),
     #[error("git failed: {0}")]
     Git(String),

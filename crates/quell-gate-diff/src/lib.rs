@@ -26,5 +26,6 @@ mod versions;
 mod waivers;
 
 pub use error::Error;
-pub use git::Change;
-pub use outcome::{Outcome, compare};
+pub use git::{Change, ChangedFile, changed_files};
+pub use outcome::{NewWaiver, Outcome, compare};
+pub use rules::RULES;

@@ -1,5 +1,7 @@
 //! Judges a whole change: its tests, its runner settings, and its waivers.
 
+use std::num::NonZeroUsize;
+
 use quell_core::Files;
 use quell_core::finding::Finding;
 use quell_core::syntax::STACK_BYTES;
@@ -16,25 +18,48 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// How many files of test code the change adds, edits or removes.
     pub test_files: usize,
-    /// The waivers that the change itself adds, as file, line and reason.
-    pub new_waivers: Vec<(String, u32, String)>,
+    pub new_waivers: Vec<NewWaiver>,
     /// Whether the project's settings make review items fail.
     pub strict: bool,
 }
 
+/// A waiver that the change itself adds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NewWaiver {
+    pub file: String,
+    pub line: u32,
+    pub reason: String,
+}
+
 /// Judges the change from one set of files to another.
-pub fn compare(before: &dyn Files, after: &dyn Files, readers: &[&dyn TestReader]) -> Result<Outcome, Error> {
-    let mut paths: Vec<&str> = before.paths().iter().chain(after.paths()).map(String::as_str).collect();
+pub fn compare(
+    before: &dyn Files,
+    after: &dyn Files,
+    readers: &[&dyn TestReader],
+) -> Result<Outcome, Error> {
+    let mut paths: Vec<&str> =
+        before.paths().iter().chain(after.paths()).map(String::as_str).collect();
     paths.sort_unstable();
     paths.dedup();
-    judge_paths(before, after, &paths, readers)
+    judge_paths(before, after, &paths, readers, None)
 }
 
 /// `touched` holds every path that differs, and may hold others.
-pub(crate) fn judge_paths(before: &dyn Files, after: &dyn Files, touched: &[&str], readers: &[&dyn TestReader]) -> Result<Outcome, Error> {
+pub(crate) fn judge_paths(
+    before: &dyn Files,
+    after: &dyn Files,
+    touched: &[&str],
+    readers: &[&dyn TestReader],
+    threads: Option<NonZeroUsize>,
+) -> Result<Outcome, Error> {
     let settings = Settings::read(before)?;
-    let judged: Vec<&str> = touched.iter().copied().filter(|path| !settings.ignore.is_match(path)).collect();
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(|cause| Error::Threads(cause.to_string()))?;
+    let judged: Vec<&str> =
+        touched.iter().copied().filter(|path| !settings.ignore.is_match(path)).collect();
+    let threads = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.map_or(0, usize::from))
+        .stack_size(STACK_BYTES)
+        .build()
+        .map_err(|cause| Error::Threads(cause.to_string()))?;
     Ok(threads.install(|| {
         let versions = Versions::new(before, after, &judged, readers);
         let files = versions.read_test_files(&|path| settings.ignore.is_match(path));

@@ -14,7 +14,7 @@ macro_rules! rules {
         };)*
 
         /// Every rule of the gate, errors first.
-        pub static ALL: &[&Rule] = &[$(&$name),*];
+        pub static RULES: &[&Rule] = &[$(&$name),*];
     };
 }
 

@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 use crate::versions::Versions;
 
 /// The words that come before a name where it is defined.
-const DEFINERS: [&str; 10] = ["def", "class", "function", "const", "let", "var", "interface", "trait", "enum", "async"];
+const DEFINERS: [&str; 10] =
+    ["def", "class", "function", "const", "let", "var", "interface", "trait", "enum", "async"];
 
 /// How far up a hierarchy of errors is followed.
 const MAX_ANCESTORS: usize = 12;
@@ -21,18 +22,26 @@ pub(crate) struct Source {
 
 impl Source {
     pub fn read(versions: &Versions) -> Self {
-        let is_source = |path: &&&str| versions.test_reader(path).is_none() && versions.readers.iter().any(|reader| reader.is_written_in(path));
+        let is_source = |path: &&&str| {
+            versions.test_reader(path).is_none()
+                && versions.readers.iter().any(|reader| reader.is_written_in(path))
+        };
         let (mut source, mut remaining) = (Self::default(), FxHashSet::default());
         for path in versions.touched.iter().filter(is_source) {
             let Some((old, new)) = versions.edit(path) else { continue };
             let stem = file_name_of(path).split('.').next().unwrap_or_default().to_owned();
-            source.removed.extend(old.iter().flat_map(|text| text.lines().flat_map(defined_names)).map(str::to_owned));
+            source.removed.extend(
+                old.iter().flat_map(|text| text.lines().flat_map(defined_names)).map(str::to_owned),
+            );
             match new {
-                Some(text) => remaining.extend(text.lines().flat_map(kept_names).map(str::to_owned).chain([stem])),
+                Some(text) => remaining
+                    .extend(text.lines().flat_map(kept_names).map(str::to_owned).chain([stem])),
                 None => source.deleted_files.push(stem),
             }
         }
-        source.deleted_files.retain(|stem| !remaining.contains(stem) && !matches!(stem.as_str(), "index" | "__init__"));
+        source.deleted_files.retain(|stem| {
+            !remaining.contains(stem) && !matches!(stem.as_str(), "index" | "__init__")
+        });
         source.removed.extend(source.deleted_files.iter().cloned());
         source.removed.retain(|name| !remaining.contains(name));
         source
@@ -59,7 +68,10 @@ impl Source {
         let squash = |name: &str| name.to_lowercase().replace(['_', '-'], "");
         let subject = squash(file_name_of(path).split('.').next()?);
         let subject = subject.trim_start_matches("test").trim_end_matches("test");
-        self.deleted_files.iter().map(String::as_str).find(|stem| subject.len() > 2 && squash(stem).contains(subject))
+        self.deleted_files
+            .iter()
+            .map(String::as_str)
+            .find(|stem| subject.len() > 2 && squash(stem).contains(subject))
     }
 }
 
@@ -70,18 +82,28 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
 fn defined_names(line: &str) -> impl Iterator<Item = &str> {
     let code = line.trim();
     let code = if code.starts_with(['#', '*', '/']) { "" } else { code };
-    let after_definer = words(code).zip(words(code).skip(1)).filter(|(before, _)| DEFINERS.contains(before)).map(|(_, name)| name);
+    let after_definer = words(code)
+        .zip(words(code).skip(1))
+        .filter(|(before, _)| DEFINERS.contains(before))
+        .map(|(_, name)| name);
     // A JavaScript method, or a function kept in a property.
     let is_method = code.ends_with('{') && !code.starts_with(['}', ')']) && code.contains('(');
-    let method = code.split(['(', ':', '=']).next().filter(|_| is_method).and_then(|head| words(head).last());
+    let method = code
+        .split(['(', ':', '='])
+        .next()
+        .filter(|_| is_method)
+        .and_then(|head| words(head).last());
     // A variable counts only at the top level, where tests can import it.
-    let is_local = line.starts_with([' ', '\t']) && ["const ", "let ", "var "].iter().any(|word| code.starts_with(word));
+    let is_local = line.starts_with([' ', '\t'])
+        && ["const ", "let ", "var "].iter().any(|word| code.starts_with(word));
     after_definer.chain(method).filter(move |_| !is_local)
 }
 
 /// The names that a line defines, or still offers by importing or assigning them.
 fn kept_names(line: &str) -> impl Iterator<Item = &str> {
-    let offers = ["from ", "import ", "export ", "module.exports", "exports."].iter().any(|start| line.starts_with(start));
+    let offers = ["from ", "import ", "export ", "module.exports", "exports."]
+        .iter()
+        .any(|start| line.starts_with(start));
     let assigned = line.split_once(" = ").map(|(name, _)| name).filter(|name| !name.contains(' '));
     defined_names(line).chain(words(line).filter(move |_| offers)).chain(assigned)
 }
@@ -89,13 +111,23 @@ fn kept_names(line: &str) -> impl Iterator<Item = &str> {
 /// The classes that the error type `name` inherits from, in the project's code and then among the built-in ones.
 pub(crate) fn ancestors(versions: &Versions, reader: &dyn TestReader, name: &str) -> Vec<String> {
     let files = versions.after.files;
-    let texts = files.paths().iter().filter(|path| reader.is_written_in(path)).filter_map(|path| files.read(path));
+    let texts = files
+        .paths()
+        .iter()
+        .filter(|path| reader.is_written_in(path))
+        .filter_map(|path| files.read(path));
     let mut bases: Vec<(String, String)> = Vec::new();
     for text in texts {
-        for header in text.lines().filter_map(|line| line.split_once("class ")).map(|(_, header)| header) {
+        for header in
+            text.lines().filter_map(|line| line.split_once("class ")).map(|(_, header)| header)
+        {
             let mut names = words(header.split(['{', '#']).next().unwrap_or_default());
             let class = names.next().unwrap_or_default();
-            bases.extend(names.filter(|base| base.starts_with(char::is_uppercase)).map(|base| (class.to_owned(), base.to_owned())));
+            bases.extend(
+                names
+                    .filter(|base| base.starts_with(char::is_uppercase))
+                    .map(|base| (class.to_owned(), base.to_owned())),
+            );
         }
     }
     let mut lineage = vec![name.to_owned()];

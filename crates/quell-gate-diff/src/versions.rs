@@ -3,7 +3,9 @@
 use std::sync::OnceLock;
 
 use quell_core::syntax::ParseError;
-use quell_core::test_model::{TestCase, TestFile, TestProject, TestReader, file_name_of, folder_of};
+use quell_core::test_model::{
+    TestCase, TestFile, TestProject, TestReader, file_name_of, folder_of,
+};
 use quell_core::{Files, LanguageId};
 use rayon::prelude::*;
 
@@ -38,8 +40,19 @@ pub(crate) struct FilePair<'a> {
 }
 
 impl<'a> Versions<'a> {
-    pub fn new(before: &'a dyn Files, after: &'a dyn Files, touched: &'a [&'a str], readers: &'a [&'a dyn TestReader]) -> Self {
-        Self { before: TestProject::new(before), after: TestProject::new(after), touched, readers, source: OnceLock::new() }
+    pub fn new(
+        before: &'a dyn Files,
+        after: &'a dyn Files,
+        touched: &'a [&'a str],
+        readers: &'a [&'a dyn TestReader],
+    ) -> Self {
+        Self {
+            before: TestProject::new(before),
+            after: TestProject::new(after),
+            touched,
+            readers,
+            source: OnceLock::new(),
+        }
     }
 
     /// Both texts of a file, if they differ.
@@ -69,19 +82,31 @@ impl<'a> Versions<'a> {
         dependents.dedup();
         files.par_extend(dependents.into_par_iter().filter_map(|path| {
             let text = self.after.files.read(path);
-            Some(FilePair { is_changed: false, ..self.pair(path, self.test_reader(path)?, (text.clone(), text)) })
+            Some(FilePair {
+                is_changed: false,
+                ..self.pair(path, self.test_reader(path)?, (text.clone(), text))
+            })
         }));
         files
     }
 
-    fn pair(&self, path: &'a str, reader: &'a dyn TestReader, texts: (Option<String>, Option<String>)) -> FilePair<'a> {
+    fn pair(
+        &self,
+        path: &'a str,
+        reader: &'a dyn TestReader,
+        texts: (Option<String>, Option<String>),
+    ) -> FilePair<'a> {
         let read = |project: &TestProject, text: &Option<String>| {
-            text.as_ref().map_or_else(|| Ok(TestFile::default()), |text| project.read(reader, path, text))
+            text.as_ref()
+                .map_or_else(|| Ok(TestFile::default()), |text| project.read(reader, path, text))
         };
-        let (refusal, old, new) = match rayon::join(|| read(&self.before, &texts.0), || read(&self.after, &texts.1)) {
-            (Ok(old), Ok(new)) => (None, old, new),
-            (Err(refusal), _) | (_, Err(refusal)) => (Some(refusal), TestFile::default(), TestFile::default()),
-        };
+        let (refusal, old, new) =
+            match rayon::join(|| read(&self.before, &texts.0), || read(&self.after, &texts.1)) {
+                (Ok(old), Ok(new)) => (None, old, new),
+                (Err(refusal), _) | (_, Err(refusal)) => {
+                    (Some(refusal), TestFile::default(), TestFile::default())
+                }
+            };
         FilePair {
             path,
             reader,
@@ -103,20 +128,45 @@ impl<'a> Versions<'a> {
             return Vec::new();
         }
         let stem = file_name_of(helpers.path).split('.').next().unwrap_or_default();
-        let is_ambient = helpers.reader.dialect().ambient_files(helpers.path).iter().any(|path| path == helpers.path);
+        let is_ambient = helpers
+            .reader
+            .dialect()
+            .ambient_files(helpers.path)
+            .iter()
+            .any(|path| path == helpers.path);
         if helpers.is_added && !is_ambient {
             return Vec::new();
         }
-        let imported_as = if matches!(stem, "index" | "__init__") { file_name_of(folder_of(helpers.path)) } else { stem };
-        let is_edited = |helper: &&TestCase| !helpers.new_text.contains(helpers.old_text.get(helper.place.span.range()).unwrap_or_default());
-        let edited: Vec<&str> = helpers.old.helpers.iter().filter(is_edited).map(|helper| helper.name.as_str()).collect();
+        let imported_as = if matches!(stem, "index" | "__init__") {
+            file_name_of(folder_of(helpers.path))
+        } else {
+            stem
+        };
+        let is_edited = |helper: &&TestCase| {
+            !helpers
+                .new_text
+                .contains(helpers.old_text.get(helper.place.span.range()).unwrap_or_default())
+        };
+        let edited: Vec<&str> = helpers
+            .old
+            .helpers
+            .iter()
+            .filter(is_edited)
+            .map(|helper| helper.name.as_str())
+            .collect();
         let candidates = self.after.files.paths().par_iter().filter(|path| {
-            helpers.reader.holds_test_code(path) && (!is_ambient || path.starts_with(folder_of(helpers.path))) && self.before.files.contains(path)
+            helpers.reader.holds_test_code(path)
+                && (!is_ambient || path.starts_with(folder_of(helpers.path)))
+                && self.before.files.contains(path)
         });
         let ranked = candidates.filter_map(|path| {
             let text = self.after.files.read(path)?;
             let names_edited = edited.iter().any(|name| text.contains(name));
-            (names_edited || is_ambient || text.contains(imported_as)).then_some((!names_edited, text.len(), path.as_str()))
+            (names_edited || is_ambient || text.contains(imported_as)).then_some((
+                !names_edited,
+                text.len(),
+                path.as_str(),
+            ))
         });
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_unstable();

@@ -1,6 +1,8 @@
 //! One file for each command, with its `Args` and its `run`.
 
 mod completions;
+mod gate;
+mod hook;
 mod man;
 
 use anyhow::Result;
@@ -26,6 +28,8 @@ macro_rules! commands {
 }
 
 commands! {
+    Gate => gate,
+    Hook => hook,
     Completions => completions,
     Man => man,
 }

@@ -65,7 +65,13 @@ pub struct TestCase {
 impl TestCase {
     /// `suite > name`, with ` #2` on a repeat.
     pub fn full_name(&self) -> String {
-        let path = self.suite.iter().chain([&self.name]).map(String::as_str).collect::<Vec<_>>().join(" > ");
+        let path = self
+            .suite
+            .iter()
+            .chain([&self.name])
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join(" > ");
         if self.repeat > 1 { format!("{path} #{}", self.repeat) } else { path }
     }
 
@@ -113,7 +119,11 @@ impl Stop {
     /// `None` when the condition is never true.
     pub fn when(kind: StopKind, condition: Option<Expr>, place: &Place) -> Option<Self> {
         let truth = condition.as_ref().map_or(Some(true), Expr::truth);
-        (truth != Some(false)).then(|| Self { kind, condition: condition.filter(|_| truth.is_none()), place: place.clone() })
+        (truth != Some(false)).then(|| Self {
+            kind,
+            condition: condition.filter(|_| truth.is_none()),
+            place: place.clone(),
+        })
     }
 }
 

@@ -62,7 +62,8 @@ impl Claim {
 
     /// An equality, with the expected value on the right whichever way it was written.
     pub fn equals(subject: &Expr, equality: Equality, expected: &Expr) -> Self {
-        let is_value = |side: &Expr| side.is_constant() || matches!(side.kind(), Kind::Near | Kind::Anything);
+        let is_value =
+            |side: &Expr| side.is_constant() || matches!(side.kind(), Kind::Near | Kind::Anything);
         let swapped = is_value(subject) && !is_value(expected);
         let (subject, expected) = if swapped { (expected, subject) } else { (subject, expected) };
         Self::new(subject, Predicate::Equals(equality), expected)
@@ -81,6 +82,7 @@ impl Claim {
 
     /// Whether it is about an error that the act throws.
     pub fn is_about_error(&self) -> bool {
-        self.predicate == Predicate::Throws || self.subject.spine().any(|link| link.is(Kind::Thrown))
+        self.predicate == Predicate::Throws
+            || self.subject.spine().any(|link| link.is(Kind::Thrown))
     }
 }

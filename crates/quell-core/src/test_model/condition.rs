@@ -33,7 +33,9 @@ fn relation(operator: &str, left: &Expr, right: &Expr) -> Option<Claim> {
         ">=" => ordered(Predicate::AtLeast, Predicate::AtMost),
         "<" => ordered(Predicate::Below, Predicate::Above),
         "<=" => ordered(Predicate::AtMost, Predicate::AtLeast),
-        "in" if right.is(Kind::List) && !left.is_constant() => Claim::new(left, Predicate::OneOf, right),
+        "in" if right.is(Kind::List) && !left.is_constant() => {
+            Claim::new(left, Predicate::OneOf, right)
+        }
         "in" => Claim::new(right, Predicate::Contains, left),
         "instanceof" => Claim::new(left, Predicate::HasType, right),
         "matches" => Claim::new(left, Predicate::Matches, right),
@@ -49,24 +51,40 @@ pub(super) fn normalise(claim: Claim) -> Vec<Claim> {
     let signed = |claim: Claim| if *negated { claim.negate() } else { claim };
     let zero = || Expr::number(0.0);
     let rewritten = match (predicate, subject.kind()) {
-        (Predicate::Equals(_), _) if matches!(expected.kind(), Kind::True | Kind::False) && is_boolean(subject) => {
+        (Predicate::Equals(_), _)
+            if matches!(expected.kind(), Kind::True | Kind::False) && is_boolean(subject) =>
+        {
             return claims(subject, expected.is(Kind::True) != *negated);
         }
-        (Predicate::Truthy, Kind::Thrown) => signed(Claim::bare(&subject.parts()[0], Predicate::Throws)),
-        (Predicate::Truthy, Kind::Length) if *negated => Claim::equals(subject, Equality::Value, &zero()),
+        (Predicate::Truthy, Kind::Thrown) => {
+            signed(Claim::bare(&subject.parts()[0], Predicate::Throws))
+        }
+        (Predicate::Truthy, Kind::Length) if *negated => {
+            Claim::equals(subject, Equality::Value, &zero())
+        }
         (Predicate::Truthy, Kind::Length) => Claim::new(subject, Predicate::Above, &zero()),
         (Predicate::Equals(_), Kind::Length) if *negated && expected.as_number() == Some(0.0) => {
             Claim::new(subject, Predicate::Above, &zero())
         }
-        (Predicate::Equals(_), Kind::Length) => signed(Claim::equals(subject, Equality::Value, expected)),
+        (Predicate::Equals(_), Kind::Length) => {
+            signed(Claim::equals(subject, Equality::Value, expected))
+        }
         (Predicate::AtLeast, Kind::Length) if let Some(bound) = expected.as_number() => {
             Claim::new(subject, Predicate::Above, &Expr::number(bound - 1.0))
         }
-        (Predicate::Equals(_), _) if expected.is(Kind::Anything) && !expected.parts().is_empty() => {
+        (Predicate::Equals(_), _)
+            if expected.is(Kind::Anything) && !expected.parts().is_empty() =>
+        {
             signed(Claim::new(subject, Predicate::HasType, &expected.parts()[0]))
         }
-        (Predicate::Below | Predicate::AtMost, Kind::Call) if let Some(near) = distance(subject, expected) => near,
-        (Predicate::Matches, _) if let Some(literal) = literal_match(subject, expected) => signed(literal),
+        (Predicate::Below | Predicate::AtMost, Kind::Call)
+            if let Some(near) = distance(subject, expected) =>
+        {
+            near
+        }
+        (Predicate::Matches, _) if let Some(literal) = literal_match(subject, expected) => {
+            signed(literal)
+        }
         _ => claim,
     };
     vec![rewritten]
@@ -94,7 +112,8 @@ fn distance(call: &Expr, tolerance: &Expr) -> Option<Claim> {
 fn literal_match(subject: &Expr, pattern: &Expr) -> Option<Claim> {
     let source = matches!(pattern.kind(), Kind::Pattern | Kind::Text).then(|| pattern.text())?;
     let source = source.trim_start_matches(".*").trim_end_matches(".*");
-    let (from_start, source) = source.strip_prefix('^').map_or((false, source), |rest| (true, rest));
+    let (from_start, source) =
+        source.strip_prefix('^').map_or((false, source), |rest| (true, rest));
     let (mut text, mut to_end, mut chars) = (String::new(), false, source.chars().peekable());
     while let Some(next) = chars.next() {
         match next {

@@ -48,7 +48,11 @@ pub enum Meaning {
     /// Part of the test library, and neither an act nor an assertion.
     Plumbing,
     /// An assertion, and the value that a chain goes on from.
-    Checks { claims: Vec<Claim>, value: Expr, timing: Timing },
+    Checks {
+        claims: Vec<Claim>,
+        value: Expr,
+        timing: Timing,
+    },
     /// Says something about the running test, or else about the enclosing suite.
     Marks(Vec<Mark>),
     /// Replaces this target with a stand-in.
@@ -123,13 +127,18 @@ pub enum Mark {
     Group(String),
     /// Rows for these parameters, or for the first ones if there are no names.
     /// `rows` is a collection, or a function or the name of a method that gives one.
-    Table { names: Vec<String>, rows: Expr },
+    Table {
+        names: Vec<String>,
+        rows: Expr,
+    },
     Checks(Vec<Claim>),
     Mocks(Expr),
     /// The test uses the fixture of this name.
     Uses(String),
     /// The function is a fixture, with these values for `request.param`.
-    Fixture { params: Option<Expr> },
+    Fixture {
+        params: Option<Expr>,
+    },
 }
 
 impl Mark {

@@ -13,8 +13,12 @@ impl Display for Expr {
             (Kind::Import, _) => f.write_str(self.name()),
             (Kind::Member, [object]) => write!(f, "{object}.{text}"),
             (Kind::Index, [object, key]) => write!(f, "{object}[{key}]"),
-            (Kind::Call, [callee, arguments @ ..]) => write!(f, "{callee}({})", Joined(arguments, ", ")),
-            (Kind::New, [class, arguments @ ..]) => write!(f, "new {class}({})", Joined(arguments, ", ")),
+            (Kind::Call, [callee, arguments @ ..]) => {
+                write!(f, "{callee}({})", Joined(arguments, ", "))
+            }
+            (Kind::New, [class, arguments @ ..]) => {
+                write!(f, "new {class}({})", Joined(arguments, ", "))
+            }
             (Kind::Named, [value]) => write!(f, "{text}={value}"),
             (Kind::Spread, [value]) => write!(f, "...{value}"),
             (Kind::List, items) => write!(f, "[{}]", Joined(items, ", ")),
@@ -25,7 +29,9 @@ impl Display for Expr {
             (Kind::Not, [operand]) => write!(f, "not {operand}"),
             (Kind::Binary, [left, right]) => write!(f, "{left} {text} {right}"),
             (Kind::Length, [collection]) => write!(f, "length({collection})"),
-            (Kind::If, [condition, then, otherwise]) => write!(f, "{condition} ? {then} : {otherwise}"),
+            (Kind::If, [condition, then, otherwise]) => {
+                write!(f, "{condition} ? {then} : {otherwise}")
+            }
             (Kind::Callback, [last]) => write!(f, "() => {last}"),
             (Kind::Given, [source]) => write!(f, "given({source})"),
             (Kind::Thrown, [act]) => write!(f, "thrown({act})"),

@@ -128,7 +128,10 @@ struct Node {
 impl Expr {
     pub fn new(kind: Kind, text: &str, parts: Vec<Expr>, span: Span) -> Self {
         use Kind::*;
-        let literal = matches!(kind, Null | Undefined | True | False | Number | Text | Pattern | List | Map | Pair);
+        let literal = matches!(
+            kind,
+            Null | Undefined | True | False | Number | Text | Pattern | List | Map | Pair
+        );
         let computed = matches!(kind, Not | Binary | Length | Template);
         Self(Arc::new(Node {
             kind,
@@ -188,7 +191,10 @@ impl Expr {
         let width = |tolerance: Option<&Expr>| tolerance.map_or(Some(0.0), Expr::as_number);
         let tolerance = match (width(absolute), width(relative)) {
             (Some(absolute), Some(relative)) => Self::number(absolute.max(relative * scale)),
-            _ => Self::of(Kind::List, absolute.into_iter().chain(relative).cloned().collect::<Vec<_>>()),
+            _ => Self::of(
+                Kind::List,
+                absolute.into_iter().chain(relative).cloned().collect::<Vec<_>>(),
+            ),
         };
         Self::of(Kind::Near, [self.clone(), tolerance])
     }
@@ -314,9 +320,13 @@ pub fn module_name(module: &str) -> &str {
 pub(super) fn parse_number(text: &str) -> Option<f64> {
     text.parse().ok().or_else(|| {
         let digits = text.replace('_', "").to_ascii_lowercase();
-        let radix = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find(|(prefix, _)| digits.starts_with(prefix));
+        let radix = [("0x", 16), ("0o", 8), ("0b", 2)]
+            .into_iter()
+            .find(|(prefix, _)| digits.starts_with(prefix));
         match radix {
-            Some((_, radix)) => u64::from_str_radix(&digits[2..], radix).ok().map(|number| number as f64),
+            Some((_, radix)) => {
+                u64::from_str_radix(&digits[2..], radix).ok().map(|number| number as f64)
+            }
             None => digits.parse().ok(),
         }
     })

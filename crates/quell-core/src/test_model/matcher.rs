@@ -65,10 +65,14 @@ impl Matcher {
     pub fn apply(self, subject: &Expr, arguments: &[Expr]) -> Vec<Claim> {
         let first = arguments.first().map_or_else(Expr::absent, positional);
         let second = arguments.get(1).map(positional);
-        let relation = |operator, left: &Expr, right: &Expr| claims_of(&Expr::binary(operator, left.clone(), right.clone()));
+        let relation = |operator, left: &Expr, right: &Expr| {
+            claims_of(&Expr::binary(operator, left.clone(), right.clone()))
+        };
         let calls = || subject.member("calls");
         let given = || Expr::of(Kind::List, arguments);
-        let equals = |subject: &Expr, value: &Expr| normalise(Claim::equals(subject, Equality::Value, value));
+        let equals = |subject: &Expr, value: &Expr| {
+            normalise(Claim::equals(subject, Equality::Value, value))
+        };
         match self {
             Self::Truthy => claims_of(subject),
             Self::Equals(equality) => normalise(Claim::equals(subject, equality, &first)),
@@ -81,14 +85,19 @@ impl Matcher {
             Self::Contains => normalise(Claim::new(subject, Predicate::Contains, &first)),
             Self::Subset => equals(subject, &first.wrapped(Kind::Partial)),
             Self::Property => property(subject, &first, second),
-            Self::Between => {
-                [relation(">=", subject, &first), relation("<=", subject, &second.unwrap_or_else(Expr::absent))].concat()
+            Self::Between => [
+                relation(">=", subject, &first),
+                relation("<=", subject, &second.unwrap_or_else(Expr::absent)),
+            ]
+            .concat(),
+            Self::Within(low, high) => {
+                Self::Between.apply(subject, &[Expr::number(low), Expr::number(high)])
             }
-            Self::Within(low, high) => Self::Between.apply(subject, &[Expr::number(low), Expr::number(high)]),
             Self::Delta => equals(subject, &first.near(second.as_ref(), None)),
             Self::Places(default) => {
                 let places = second.as_ref().map_or(Some(default), Expr::as_number);
-                let tolerance = places.map(|places| Expr::number(10_f64.powf(-places) / 2.0)).or(second);
+                let tolerance =
+                    places.map(|places| Expr::number(10_f64.powf(-places) / 2.0)).or(second);
                 equals(subject, &first.near(tolerance.as_ref(), None))
             }
             Self::TypeNamed(name) => relation("instanceof", subject, &Expr::string(name)),
@@ -100,19 +109,26 @@ impl Matcher {
             Self::CalledTimes => Self::Length.apply(&calls(), arguments),
             Self::CalledOnce => Self::Length.apply(&calls(), &[Expr::number(1.0)]),
             Self::CalledWith => vec![Claim::new(&calls(), Predicate::Contains, &given())],
-            Self::LastCalledWith => {
-                [Self::CalledWith.apply(subject, arguments), equals(&calls().member("last"), &given())].concat()
+            Self::LastCalledWith => [
+                Self::CalledWith.apply(subject, arguments),
+                equals(&calls().member("last"), &given()),
+            ]
+            .concat(),
+            Self::CalledOnceWith => {
+                Self::Both(&Self::CalledOnce, &Self::LastCalledWith).apply(subject, arguments)
             }
-            Self::CalledOnceWith => Self::Both(&Self::CalledOnce, &Self::LastCalledWith).apply(subject, arguments),
             Self::Fails => vec![Claim::bare(&Expr::absent(), Predicate::Fails)],
             Self::Not(Self::Truthy) => claims_of(&subject.negated()),
             Self::Not(matcher) => Claim::negate_all(matcher.apply(subject, arguments)),
             Self::On(member, matcher) => matcher.apply(&subject.member(member), arguments),
             Self::Flipped(matcher) => {
-                let rest = [std::slice::from_ref(subject), arguments.get(1..).unwrap_or_default()].concat();
+                let rest = [std::slice::from_ref(subject), arguments.get(1..).unwrap_or_default()]
+                    .concat();
                 matcher.apply(&first, &rest)
             }
-            Self::Both(one, other) => [one.apply(subject, arguments), other.apply(subject, arguments)].concat(),
+            Self::Both(one, other) => {
+                [one.apply(subject, arguments), other.apply(subject, arguments)].concat()
+            }
         }
     }
 }
@@ -139,11 +155,17 @@ fn property(subject: &Expr, path: &Expr, value: Option<Expr>) -> Vec<Claim> {
         Err(_) => object.member(key),
     };
     match (value, path.as_text()) {
-        (Some(value), Some(path)) => {
-            normalise(Claim::equals(&path.split('.').fold(subject.clone(), step), Equality::Value, &value))
-        }
+        (Some(value), Some(path)) => normalise(Claim::equals(
+            &path.split('.').fold(subject.clone(), step),
+            Equality::Value,
+            &value,
+        )),
         (Some(value), None) => {
-            vec![Claim::equals(&Expr::of(Kind::Index, [subject.clone(), path.clone()]), Equality::Value, &value)]
+            vec![Claim::equals(
+                &Expr::of(Kind::Index, [subject.clone(), path.clone()]),
+                Equality::Value,
+                &value,
+            )]
         }
         (None, _) => vec![Claim::new(subject, Predicate::Contains, path)],
     }
@@ -151,7 +173,8 @@ fn property(subject: &Expr, path: &Expr, value: Option<Expr>) -> Vec<Claim> {
 
 fn throws(subject: &Expr, arguments: &[Expr]) -> Vec<Claim> {
     let act = if subject.is(Kind::Callback) { &subject.parts()[0] } else { subject };
-    let (error, mut claims) = (act.wrapped(Kind::Thrown), vec![Claim::bare(act, Predicate::Throws)]);
+    let (error, mut claims) =
+        (act.wrapped(Kind::Thrown), vec![Claim::bare(act, Predicate::Throws)]);
     let message = error.member("message");
     for argument in arguments.iter().map(positional) {
         claims.extend(match argument.kind() {
@@ -160,14 +183,22 @@ fn throws(subject: &Expr, arguments: &[Expr]) -> Vec<Claim> {
             Kind::Pattern => Matcher::MATCHES.apply(&message, &[argument]),
             Kind::Map => (argument.entries())
                 .flat_map(|(key, value)| {
-                    let matcher = if value.is(Kind::Pattern) { Matcher::MATCHES } else { Matcher::STRICT };
+                    let matcher =
+                        if value.is(Kind::Pattern) { Matcher::MATCHES } else { Matcher::STRICT };
                     matcher.apply(&error.member(key.text()), std::slice::from_ref(value))
                 })
                 .collect(),
             Kind::Partial => Matcher::EQUAL.apply(&error, &[argument]),
             Kind::New => {
-                let text = argument.arguments().first().map(|text| Claim::equals(&message, Equality::Value, text));
-                Matcher::TYPE.apply(&error, &argument.parts()[..1]).into_iter().chain(text).collect()
+                let text = argument
+                    .arguments()
+                    .first()
+                    .map(|text| Claim::equals(&message, Equality::Value, text));
+                Matcher::TYPE
+                    .apply(&error, &argument.parts()[..1])
+                    .into_iter()
+                    .chain(text)
+                    .collect()
             }
             _ => Matcher::TYPE.apply(&error, &[argument]),
         });

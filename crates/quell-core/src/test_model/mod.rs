@@ -19,8 +19,8 @@ mod reader;
 mod settings;
 
 pub use case::{
-    Assertion, Call, Guard, Inert, Mock, Origin, Place, Run, Stop, StopKind, TestCase, TestClass, TestFile, Waiver,
-    Write,
+    Assertion, Call, Guard, Inert, Mock, Origin, Place, Run, Stop, StopKind, TestCase, TestClass,
+    TestFile, Waiver, Write,
 };
 pub use claim::{Claim, Equality, Predicate};
 pub use condition::claims_of;
@@ -30,5 +30,6 @@ pub use matcher::Matcher;
 pub use project::{TestProject, collector};
 pub use reader::{Lowering, Syntax, TestReader, WAIVER_MARK, unescape};
 pub use settings::{
-    Effect, Setting, command_options, file_name_of, folder_of, folders_above, glob_pattern, join_path, shell_words,
+    Effect, Setting, command_options, file_name_of, folder_of, folders_above, glob_pattern,
+    join_path, shell_words,
 };

@@ -28,7 +28,12 @@ pub(super) struct Module {
 impl Module {
     fn lower(reader: &dyn TestReader, path: &str, text: &str) -> Result<Arc<Self>, ParseError> {
         let syntax = reader.lower_test_code(path, text)?;
-        Ok(Arc::new(Self { path: path.into(), text: text.to_owned(), lines: LineIndex::new(text), syntax }))
+        Ok(Arc::new(Self {
+            path: path.into(),
+            text: text.to_owned(),
+            lines: LineIndex::new(text),
+            syntax,
+        }))
     }
 }
 
@@ -38,7 +43,12 @@ impl<'a> TestProject<'a> {
     }
 
     /// Reads `text` as the file at `path`. Helpers that it imports come from the project.
-    pub fn read(&self, reader: &dyn TestReader, path: &str, text: &str) -> Result<TestFile, ParseError> {
+    pub fn read(
+        &self,
+        reader: &dyn TestReader,
+        path: &str,
+        text: &str,
+    ) -> Result<TestFile, ParseError> {
         Ok(Machine::read(self, reader, Module::lower(reader, path, text)?))
     }
 
@@ -46,10 +56,14 @@ impl<'a> TestProject<'a> {
     pub fn settings(&self, reader: &dyn TestReader, path: &str) -> Arc<[Setting]> {
         let read = |folder: &str| {
             let paths = reader.runner_config_names().iter().map(|name| join_path(folder, name));
-            paths.filter_map(|path| Some(reader.read_runner_config(&path, &self.files.read(&path)?))).flatten().collect()
+            paths
+                .filter_map(|path| Some(reader.read_runner_config(&path, &self.files.read(&path)?)))
+                .flatten()
+                .collect()
         };
         let language = reader.dialect().language();
-        let mut found = folders_above(path).map(|folder| self.settings.get((language, folder.to_owned()), || read(folder)));
+        let mut found = folders_above(path)
+            .map(|folder| self.settings.get((language, folder.to_owned()), || read(folder)));
         found.find(|settings| !settings.is_empty()).unwrap_or_default()
     }
 
@@ -59,22 +73,29 @@ impl<'a> TestProject<'a> {
     }
 
     pub(super) fn module(&self, reader: &dyn TestReader, path: &str) -> Option<Arc<Module>> {
-        self.modules.get(path.to_owned(), || Module::lower(reader, path, &self.files.read(path)?).ok())
+        self.modules
+            .get(path.to_owned(), || Module::lower(reader, path, &self.files.read(path)?).ok())
     }
 }
 
 /// Tells the files that some runner collects under `settings`.
-pub fn collector<'a>(reader: &'a dyn TestReader, settings: &'a [Setting]) -> impl Fn(&str) -> bool + 'a {
+pub fn collector<'a>(
+    reader: &'a dyn TestReader,
+    settings: &'a [Setting],
+) -> impl Fn(&str) -> bool + 'a {
     let tests: Vec<_> = settings.iter().map(|setting| (setting, setting.path_test())).collect();
     move |path| {
         let by_runner = |runner: &str| {
             // `None` when the runner has no setting of the kind.
             let matches = |is_kind: fn(&Effect) -> bool| {
-                let of_kind = tests.iter().filter(|(setting, _)| setting.runner == runner && is_kind(&setting.effect));
+                let of_kind = tests
+                    .iter()
+                    .filter(|(setting, _)| setting.runner == runner && is_kind(&setting.effect));
                 of_kind.map(|(_, test)| test(path)).reduce(|a, b| a || b)
             };
             matches(|effect| matches!(effect, Effect::Root(_))).unwrap_or(true)
-                && matches(|effect| matches!(effect, Effect::Include(_))).unwrap_or_else(|| reader.collects_by_default(Some(runner), path))
+                && matches(|effect| matches!(effect, Effect::Include(_)))
+                    .unwrap_or_else(|| reader.collects_by_default(Some(runner), path))
                 && !matches(|effect| matches!(effect, Effect::Exclude(_))).unwrap_or(false)
         };
         match settings {
@@ -95,7 +116,8 @@ impl<K, V> Default for Memo<K, V> {
 
 impl<K: Eq + std::hash::Hash, V: Clone> Memo<K, V> {
     fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        let cell = self.0.lock().expect("nothing panics under this lock").entry(key).or_default().clone();
+        let cell =
+            self.0.lock().expect("nothing panics under this lock").entry(key).or_default().clone();
         cell.get_or_init(compute).clone()
     }
 }

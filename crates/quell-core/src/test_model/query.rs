@@ -45,18 +45,25 @@ impl Expr {
 
     /// The argument at `position`, or the one named `keyword`.
     pub fn argument(&self, position: usize, keyword: &str) -> Option<&Expr> {
-        self.keyword(keyword).or_else(|| self.arguments().get(position).filter(|found| !found.is(Kind::Named)))
+        self.keyword(keyword)
+            .or_else(|| self.arguments().get(position).filter(|found| !found.is(Kind::Named)))
     }
 
     pub fn keyword(&self, name: &str) -> Option<&Expr> {
-        let named = self.arguments().iter().find(|argument| argument.is(Kind::Named) && argument.text() == name);
+        let named = self
+            .arguments()
+            .iter()
+            .find(|argument| argument.is(Kind::Named) && argument.text() == name);
         named.map(|named| &named.parts()[0])
     }
 
     /// The keys and values of a map.
     pub fn entries(&self) -> impl DoubleEndedIterator<Item = (&Expr, &Expr)> {
         let pairs = if self.is(Kind::Map) { self.parts() } else { &[] };
-        pairs.iter().filter(|pair| pair.is(Kind::Pair)).map(|pair| (&pair.parts()[0], &pair.parts()[1]))
+        pairs
+            .iter()
+            .filter(|pair| pair.is(Kind::Pair))
+            .map(|pair| (&pair.parts()[0], &pair.parts()[1]))
     }
 
     /// A map's value for `key`.
@@ -72,9 +79,13 @@ impl Expr {
     /// This and what it is taken from, outermost first: `a.b(1).c`, `a.b(1)`, `a.b`, `a`.
     pub fn spine(&self) -> impl Iterator<Item = &Expr> {
         std::iter::successors(Some(self), |link| match link.kind() {
-            Kind::Member | Kind::Index | Kind::Call | Kind::New | Kind::Length | Kind::Thrown | Kind::Given => {
-                link.parts().first()
-            }
+            Kind::Member
+            | Kind::Index
+            | Kind::Call
+            | Kind::New
+            | Kind::Length
+            | Kind::Thrown
+            | Kind::Given => link.parts().first(),
             _ => None,
         })
     }
@@ -92,7 +103,9 @@ impl Expr {
 
     /// The names along the spine, innermost first: `["a", "b", "c"]` for `a.b(1).c`.
     pub fn names(&self) -> Vec<&str> {
-        let named = self.spine().filter(|link| matches!(link.kind(), Kind::Name | Kind::Import | Kind::Member | Kind::Class));
+        let named = self.spine().filter(|link| {
+            matches!(link.kind(), Kind::Name | Kind::Import | Kind::Member | Kind::Class)
+        });
         let mut names: Vec<&str> = named.map(Expr::name).collect();
         names.reverse();
         names
@@ -112,7 +125,8 @@ impl Expr {
 
     /// Whether `other` is this or lies below it.
     pub fn contains(&self, other: &Expr) -> bool {
-        self == other || (self.size() > other.size() && self.parts().iter().any(|part| part.contains(other)))
+        self == other
+            || (self.size() > other.size() && self.parts().iter().any(|part| part.contains(other)))
     }
 
     /// A copy with each `from` turned into `to`.
@@ -133,7 +147,9 @@ impl Expr {
             (Kind::False | Kind::Null | Kind::Undefined, _) => Some(false),
             (Kind::Number, _) => self.as_number().map(|number| number != 0.0),
             (Kind::Text, _) => (self.text() != "0").then(|| !self.text().is_empty()),
-            (Kind::List | Kind::Map, parts) => parts.iter().any(|part| !part.is(Kind::Spread)).then_some(true),
+            (Kind::List | Kind::Map, parts) => {
+                parts.iter().any(|part| !part.is(Kind::Spread)).then_some(true)
+            }
             (Kind::Not, [operand]) => operand.truth().map(|truth| !truth),
             (Kind::Binary, [left, right]) => binary_truth(self.text(), left, right),
             _ => None,
@@ -155,7 +171,10 @@ fn binary_truth(operator: &str, left: &Expr, right: &Expr) -> Option<bool> {
     let is_value = |side: &Expr| side.is_constant() && !is_null(side);
     let order = match (left.as_number(), right.as_number()) {
         (Some(a), Some(b)) => a.partial_cmp(&b)?,
-        (None, Some(b)) if left.is(Kind::Length) && (b < 0.0 || (b == 0.0 && matches!(operator, ">=" | "<"))) => {
+        (None, Some(b))
+            if left.is(Kind::Length)
+                && (b < 0.0 || (b == 0.0 && matches!(operator, ">=" | "<"))) =>
+        {
             std::cmp::Ordering::Greater
         }
         _ if left.is(Kind::Text) && right.is(Kind::Text) => left.text().cmp(right.text()),

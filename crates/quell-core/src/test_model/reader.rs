@@ -50,11 +50,18 @@ impl Syntax {
     pub fn new(program: Expr, tree: &Tree, text: &str) -> Self {
         let root = tree.root_node();
         let waivers = text.match_indices(WAIVER_MARK).filter_map(|(at, _)| {
-            let comment = root.descendant_for_byte_range(at, at + 1).filter(|node| node.kind() == "comment")?;
+            let comment = root
+                .descendant_for_byte_range(at, at + 1)
+                .filter(|node| node.kind() == "comment")?;
             let line = comment.line() + text[comment.start_byte()..at].matches('\n').count() as u32;
             Waiver::read(&text[at..comment.end_byte()], line)
         });
-        Self { program, namespace: String::new(), waivers: waivers.collect(), unparsed: error_spans(root) }
+        Self {
+            program,
+            namespace: String::new(),
+            waivers: waivers.collect(),
+            unparsed: error_spans(root),
+        }
     }
 }
 
@@ -88,7 +95,9 @@ pub trait Lowering {
     }
 
     fn lower_first(&mut self, node: Node) -> Expr {
-        let first = (0..node.named_child_count() as u32).filter_map(|at| node.named_child(at)).find(|child| !child.is_extra());
+        let first = (0..node.named_child_count() as u32)
+            .filter_map(|at| node.named_child(at))
+            .find(|child| !child.is_extra());
         first.map_or_else(Expr::absent, |first| self.lower(first))
     }
 
@@ -128,14 +137,21 @@ pub trait Lowering {
     fn prefixed(&self, operator: &str, operand: Expr, node: Node) -> Expr {
         match operator {
             "!" | "not" => Expr::new(Kind::Not, "", vec![operand], node.span()),
-            "-" if operand.is(Kind::Number) => Expr::new(Kind::Number, &format!("-{}", operand.text()), Vec::new(), node.span()),
+            "-" if operand.is(Kind::Number) => {
+                Expr::new(Kind::Number, &format!("-{}", operand.text()), Vec::new(), node.span())
+            }
             _ => Expr::new(Kind::Other, operator, vec![operand], node.span()),
         }
     }
 
     /// `left operator right`, where a leading `!` negates the relation that follows it.
     fn infix(&self, operator: &str, left: Expr, right: Expr, node: Node) -> Expr {
-        let relation = Expr::new(Kind::Binary, operator.trim_start_matches('!'), vec![left, right], node.span());
+        let relation = Expr::new(
+            Kind::Binary,
+            operator.trim_start_matches('!'),
+            vec![left, right],
+            node.span(),
+        );
         if operator.starts_with('!') { relation.wrapped(Kind::Not) } else { relation }
     }
 }

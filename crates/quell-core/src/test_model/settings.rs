@@ -41,7 +41,9 @@ impl Setting {
     /// Tells the paths that this setting is about. A pattern that cannot be read is about none.
     pub fn path_test(&self) -> impl Fn(&str) -> bool + use<> {
         let pattern = match &self.effect {
-            Effect::Root(pattern) | Effect::Include(pattern) | Effect::Exclude(pattern) => Regex::new(pattern).ok(),
+            Effect::Root(pattern) | Effect::Include(pattern) | Effect::Exclude(pattern) => {
+                Regex::new(pattern).ok()
+            }
             _ => None,
         };
         move |path| pattern.as_ref().is_some_and(|pattern| pattern.is_match(&format!("/{path}")))
@@ -59,7 +61,9 @@ pub fn file_name_of(path: &str) -> &str {
 
 /// The folders that hold `path`, nearest first and ending with the root.
 pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
+    std::iter::successors(Some(folder_of(path)), |folder| {
+        (!folder.is_empty()).then(|| folder_of(folder))
+    })
 }
 
 /// `relative` as seen from `folder`, with `.` and `..` worked out.
@@ -127,7 +131,12 @@ pub fn command_options(words: &[String], takes_value: impl Fn(&str) -> bool) -> 
         options.push(match word.split_once('=') {
             _ if !word.starts_with('-') => ("", word),
             Some(pair) => pair,
-            None => (word, words.next_if(|next| takes_value(word) && !next.starts_with('-')).unwrap_or_default()),
+            None => (
+                word,
+                words
+                    .next_if(|next| takes_value(word) && !next.starts_with('-'))
+                    .unwrap_or_default(),
+            ),
         });
     }
     options
@@ -149,7 +158,8 @@ mod tests {
             ("", ".", "test_a.py", true),
         ];
         for (folder, glob, path, expected) in cases {
-            let setting = Setting::new("any", "", glob, Effect::Include(glob_pattern(folder, glob)));
+            let setting =
+                Setting::new("any", "", glob, Effect::Include(glob_pattern(folder, glob)));
             assert_eq!(setting.path_test()(path), expected, "{glob} on {path}");
         }
     }

@@ -23,7 +23,9 @@ pub(super) fn commit(store: &dyn Store, name: &str) -> Result<ObjectId, Error> {
         if !store.shallow_edge().is_empty() && start != name && store.resolve(start).is_some() {
             return Error::Shallow(name.to_owned());
         }
-        let fetch = match start.split_once('/').filter(|(remote, _)| *remote == "origin" || store.remotes().iter().any(|known| known == remote)) {
+        let fetch = match start.split_once('/').filter(|(remote, _)| {
+            *remote == "origin" || store.remotes().iter().any(|known| known == remote)
+        }) {
             Some((remote, branch)) => format!("git fetch {remote} {branch}:refs/remotes/{start}"),
             None if start.len() >= 40 => format!("git fetch origin {start}"),
             None => format!("git fetch origin {start}:{start}"),
@@ -43,7 +45,8 @@ pub(super) fn fork_point(store: &dyn Store, name: &str, tip: ObjectId) -> Result
         None => return Err(Error::Shallow(name.to_owned())),
     };
     // A later merge-base may lie behind any cut that is not itself behind this one.
-    let leads_to = |ancestor, commit| Ok::<_, Error>(store.merge_base(ancestor, commit)? == Some(ancestor));
+    let leads_to =
+        |ancestor, commit| Ok::<_, Error>(store.merge_base(ancestor, commit)? == Some(ancestor));
     for cut in edge {
         if !leads_to(cut, base)? && (leads_to(cut, tip)? || leads_to(cut, other)?) {
             return Err(Error::Shallow(name.to_owned()));

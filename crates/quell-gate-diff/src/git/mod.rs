@@ -5,6 +5,7 @@ mod library;
 mod program;
 mod snapshot;
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -56,7 +57,8 @@ impl Change {
             Some(head) => base::commit(&*store, head)?,
             None => store.resolve("HEAD").ok_or(Error::NoCommits)?,
         };
-        let base_name = base.map_or_else(|| base::default_branch(&*store), |base| Ok(base.to_owned()))?;
+        let base_name =
+            base.map_or_else(|| base::default_branch(&*store), |base| Ok(base.to_owned()))?;
         let base_commit = base::fork_point(&*store, &base_name, tip)?;
         let (before, after) = std::thread::scope(|scope| {
             let before = scope.spawn(|| store.files_at(base_commit));
@@ -97,12 +99,52 @@ impl Change {
     }
 
     /// The files that were added, removed or perhaps edited. One that was only touched may be among them.
-    pub fn touched_paths(&self) -> Vec<&str> {
+    fn touched_paths(&self) -> Vec<&str> {
         self.before.paths_that_may_differ(&self.after)
     }
 
-    pub fn judge(&self, readers: &[&dyn TestReader]) -> Result<Outcome, Error> {
-        let outcome = judge_paths(&self.before, &self.after, &self.touched_paths(), readers)?;
-        self.before.failure().or(self.after.failure()).map_or(Ok(outcome), Err)
+    /// Finds what the change weakened, on `threads` threads or else one for each core.
+    pub fn judge(
+        &self,
+        readers: &[&dyn TestReader],
+        threads: Option<NonZeroUsize>,
+    ) -> Result<Outcome, Error> {
+        let outcome =
+            judge_paths(&self.before, &self.after, &self.touched_paths(), readers, threads)?;
+        self.unless_unreadable(outcome)
     }
+
+    fn unless_unreadable<T>(&self, result: T) -> Result<T, Error> {
+        self.before.failure().or(self.after.failure()).map_or(Ok(result), Err)
+    }
+}
+
+/// A file that was added, edited or deleted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ChangedFile {
+    pub path: String,
+    /// Its text at the merge-base, with `\n` line endings. `None` if it is new.
+    pub base_text: Option<String>,
+}
+
+/// The files under `folder` that differ from the merge-base of `reference` and HEAD, with paths from `folder`.
+pub fn changed_files(folder: &Path, reference: &str) -> Result<Vec<ChangedFile>, Error> {
+    let change = Change::open(folder, Some(reference), None)?;
+    let real = |path: &Path| {
+        path.canonicalize().map_err(|cause| Error::Unreadable {
+            path: path.display().to_string(),
+            cause: cause.to_string(),
+        })
+    };
+    let prefix: String = real(folder)?
+        .iter()
+        .skip(real(&change.root)?.iter().count())
+        .map(|part| format!("{}/", part.display()))
+        .collect();
+    let changed = change.touched_paths().into_iter().filter_map(|path| {
+        let (relative, base_text) = (path.strip_prefix(&prefix)?, change.before.read(path));
+        (base_text != change.after.read(path))
+            .then(|| ChangedFile { path: relative.to_owned(), base_text })
+    });
+    change.unless_unreadable(changed.collect())
 }

@@ -21,8 +21,12 @@ impl Program {
         let mut program = Self { folder: folder.to_owned(), root: PathBuf::new() };
         program.root = match program.text(&["rev-parse", "--show-toplevel"]) {
             Ok(root) => root.into(),
-            Err(Error::Git(cause)) if cause.contains("not a git repository") || cause.contains("work tree") => {
-                return Err(Error::NotARepository(std::path::absolute(folder).as_deref().unwrap_or(folder).display().to_string()));
+            Err(Error::Git(cause))
+                if cause.contains("not a git repository") || cause.contains("work tree") =>
+            {
+                return Err(Error::NotARepository(
+                    std::path::absolute(folder).as_deref().unwrap_or(folder).display().to_string(),
+                ));
             }
             Err(other) => return Err(other),
         };
@@ -31,13 +35,22 @@ impl Program {
 
     fn output(&self, arguments: &[&str]) -> Result<Output, Error> {
         let mut git = Command::new("git");
-        git.current_dir(&self.folder).env("LC_ALL", "C").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
-        git.args(arguments).output().map_err(|cause| Error::Git(format!("cannot start `git`: {cause}")))
+        git.current_dir(&self.folder)
+            .env("LC_ALL", "C")
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .env("GIT_TERMINAL_PROMPT", "0");
+        git.args(arguments)
+            .output()
+            .map_err(|cause| Error::Git(format!("cannot start `git`: {cause}")))
     }
 
     fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>, Error> {
         let output = self.output(arguments)?;
-        if output.status.success() { Ok(output.stdout) } else { Err(Error::git(String::from_utf8_lossy(&output.stderr).trim())) }
+        if output.status.success() {
+            Ok(output.stdout)
+        } else {
+            Err(Error::git(String::from_utf8_lossy(&output.stderr).trim()))
+        }
     }
 
     fn text(&self, arguments: &[&str]) -> Result<String, Error> {
@@ -56,7 +69,10 @@ impl Store for Program {
     }
 
     fn resolve(&self, revision: &str) -> Option<ObjectId> {
-        self.text(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]).ok()?.parse().ok()
+        self.text(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
+            .ok()?
+            .parse()
+            .ok()
     }
 
     fn target_of(&self, symbolic: &str) -> Option<String> {
@@ -86,11 +102,18 @@ impl Store for Program {
             let (about, path) = record.split_once('\t').filter(|_| record.starts_with("100"))?;
             Some((path.to_owned(), Content::Stored(about.rsplit(' ').next()?.parse().ok()?)))
         };
-        Ok(self.text(&["ls-tree", "-r", "-z", "--full-tree", &commit.to_string()])?.split('\0').filter_map(entry).collect())
+        Ok(self
+            .text(&["ls-tree", "-r", "-z", "--full-tree", &commit.to_string()])?
+            .split('\0')
+            .filter_map(entry)
+            .collect())
     }
 
     fn working_files(&self) -> Result<Listing, Error> {
-        let (index, dirty) = (self.list(&["--stage", "-v"])?, self.list(&["--modified", "--others", "--exclude-standard"])?);
+        let (index, dirty) = (
+            self.list(&["--stage", "-v"])?,
+            self.list(&["--modified", "--others", "--exclude-standard"])?,
+        );
         let mut dirty: FxHashSet<&str> = dirty.split('\0').collect();
         let mut files = Listing::new();
         for (about, path) in index.split('\0').filter_map(|record| record.split_once('\t')) {
@@ -103,8 +126,12 @@ impl Store for Program {
                 files.extend(id.parse().ok().map(|id| (path.to_owned(), Content::Stored(id))));
             }
         }
-        let is_file = |path: &&str| self.root.join(path).symlink_metadata().is_ok_and(|found| found.is_file());
-        files.extend(dirty.into_iter().filter(is_file).map(|path| (path.to_owned(), Content::Edited)));
+        let is_file = |path: &&str| {
+            self.root.join(path).symlink_metadata().is_ok_and(|found| found.is_file())
+        };
+        files.extend(
+            dirty.into_iter().filter(is_file).map(|path| (path.to_owned(), Content::Edited)),
+        );
         Ok(files)
     }
 

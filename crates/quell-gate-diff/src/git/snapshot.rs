@@ -41,15 +41,23 @@ impl Snapshot {
     }
 
     pub fn paths_that_may_differ<'a>(&'a self, other: &'a Self) -> Vec<&'a str> {
-        let changed = self.paths.iter().zip(&self.contents).filter(|(path, content)| other.content(path) != Some(**content));
+        let changed = self
+            .paths
+            .iter()
+            .zip(&self.contents)
+            .filter(|(path, content)| other.content(path) != Some(**content));
         let added = other.paths.iter().filter(|path| !self.contains(path));
-        let mut paths: Vec<&str> = changed.map(|(path, _)| path).chain(added).map(String::as_str).collect();
+        let mut paths: Vec<&str> =
+            changed.map(|(path, _)| path).chain(added).map(String::as_str).collect();
         paths.sort_unstable();
         paths
     }
 
     fn content(&self, path: &str) -> Option<Content> {
-        self.paths.binary_search_by(|known| known.as_str().cmp(path)).ok().map(|at| self.contents[at])
+        self.paths
+            .binary_search_by(|known| known.as_str().cmp(path))
+            .ok()
+            .map(|at| self.contents[at])
     }
 
     fn bytes(&self, path: &str, content: Content) -> Result<Vec<u8>, Error> {
@@ -57,8 +65,12 @@ impl Snapshot {
             // Enough is read to tell that a file is too large, whatever its line endings.
             let mut bytes = Vec::new();
             let file = std::fs::File::open(self.store.root().join(path));
-            let read = file.and_then(|file| file.take(4 * MAX_FILE_BYTES as u64).read_to_end(&mut bytes));
-            return read.map(|_| bytes).map_err(|cause| Error::Unreadable { path: path.to_owned(), cause: cause.to_string() });
+            let read =
+                file.and_then(|file| file.take(4 * MAX_FILE_BYTES as u64).read_to_end(&mut bytes));
+            return read.map(|_| bytes).map_err(|cause| Error::Unreadable {
+                path: path.to_owned(),
+                cause: cause.to_string(),
+            });
         };
         self.store.blob(id)
     }
@@ -66,7 +78,8 @@ impl Snapshot {
 
 impl Files for Snapshot {
     fn read(&self, path: &str) -> Option<String> {
-        let bytes = self.bytes(path, self.content(path)?).map_err(|error| self.failure.set(error)).ok()?;
+        let bytes =
+            self.bytes(path, self.content(path)?).map_err(|error| self.failure.set(error)).ok()?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         Some(if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() })
     }

@@ -17,16 +17,27 @@ pub(super) fn stands_for(new: &Assertion, old: &Assertion, language: LanguageId)
 }
 
 fn is_as_sure(new: &Assertion, old: &Assertion) -> bool {
-    let keeps_waiting = !old.claim.subject.is_awaited() || new.claim.subject.is_awaited() || strength(&new.claim) > 1;
+    let keeps_waiting = !old.claim.subject.is_awaited()
+        || new.claim.subject.is_awaited()
+        || strength(&new.claim) > 1;
     new.is_effective() && new.guards.len() <= old.guards.len() && keeps_waiting
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn edited_assertions(&self, old: Side<'a>, new: Side<'a>, before: &'a Run, after: &'a Run) -> Vec<Found> {
+    pub(super) fn edited_assertions(
+        &self,
+        old: Side<'a>,
+        new: Side<'a>,
+        before: &'a Run,
+        after: &'a Run,
+    ) -> Vec<Found> {
         let (lost, spare) = self.unmatched(old, before, after);
         let comparison = Comparison { judge: self, old, before, after };
         let partners = partners(&lost, &spare);
-        let mut unclaimed: Vec<&Assertion> = (0..spare.len()).filter(|at| !partners.contains(&Some(*at))).map(|at| spare[at]).collect();
+        let mut unclaimed: Vec<&Assertion> = (0..spare.len())
+            .filter(|at| !partners.contains(&Some(*at)))
+            .map(|at| spare[at])
+            .collect();
         let mut found: Vec<(&Assertion, Found)> = Vec::new();
         for (&assertion, partner) in lost.iter().zip(partners) {
             let partner = partner.map(|at| spare[at]);
@@ -37,29 +48,59 @@ impl<'a> Judge<'a> {
             let Some(verdict) = verdict else { continue };
             let one = self.report(old, new, assertion, partner, verdict);
             // One line of source gives one finding. That an act no longer throws says all there is about its error.
-            let is_same = |known: &Assertion| known.origin.place == assertion.origin.place && known.origin.test_line == assertion.origin.test_line;
-            let follows = |known: &Assertion| known.claim.predicate == Predicate::Throws && assertion.claim.subject.spine().any(|link| *link == known.claim.subject.wrapped(Kind::Thrown));
+            let is_same = |known: &Assertion| {
+                known.origin.place == assertion.origin.place
+                    && known.origin.test_line == assertion.origin.test_line
+            };
+            let follows = |known: &Assertion| {
+                known.claim.predicate == Predicate::Throws
+                    && assertion
+                        .claim
+                        .subject
+                        .spine()
+                        .any(|link| *link == known.claim.subject.wrapped(Kind::Thrown))
+            };
             match found.iter_mut().find(|(known, _)| is_same(known) || follows(known)) {
-                Some((known, earlier)) if one.finding.severity < earlier.finding.severity && !(follows(known) && earlier.finding.rule == &rules::EXPECTED_CHANGED) => *earlier = one,
+                Some((known, earlier))
+                    if one.finding.severity < earlier.finding.severity
+                        && !(follows(known)
+                            && earlier.finding.rule == &rules::EXPECTED_CHANGED) =>
+                {
+                    *earlier = one
+                }
                 Some(_) => {}
                 None => found.push((assertion, one)),
             }
         }
         let mut found: Vec<Found> = found.into_iter().map(|(_, one)| one).collect();
         // One cause, such as an early return, is told once.
-        let has_one_cause = |one: &Found| [&rules::EARLY_RETURN, &rules::SKIP_ON_CONDITION].contains(&one.finding.rule);
-        found.dedup_by(|later, first| has_one_cause(first) && first.finding.rule == later.finding.rule);
+        let has_one_cause = |one: &Found| {
+            [&rules::EARLY_RETURN, &rules::SKIP_ON_CONDITION].contains(&one.finding.rule)
+        };
+        found.dedup_by(|later, first| {
+            has_one_cause(first) && first.finding.rule == later.finding.rule
+        });
         found
     }
 
     /// The old assertions that nothing implies, and the new ones that repeat no old one.
-    fn unmatched(&self, old: Side, before: &'a Run, after: &'a Run) -> (Vec<&'a Assertion>, Vec<&'a Assertion>) {
+    fn unmatched(
+        &self,
+        old: Side,
+        before: &'a Run,
+        after: &'a Run,
+    ) -> (Vec<&'a Assertion>, Vec<&'a Assertion>) {
         let language = old.file.language();
         let mut spare: Vec<&Assertion> = after.assertions.iter().collect();
         let (mut kept, mut lost): (Vec<&Assertion>, Vec<&Assertion>) = (Vec::new(), Vec::new());
         for assertion in &before.assertions {
             let is_twin = |new: &&Assertion| {
-                new.claim == assertion.claim && if assertion.is_effective() { is_as_sure(new, assertion) } else { !new.is_effective() }
+                new.claim == assertion.claim
+                    && if assertion.is_effective() {
+                        is_as_sure(new, assertion)
+                    } else {
+                        !new.is_effective()
+                    }
             };
             match spare.iter().position(is_twin) {
                 Some(at) => kept.push(spare.remove(at)),
@@ -69,36 +110,76 @@ impl<'a> Judge<'a> {
         }
         lost.retain(|assertion| {
             // The same words at another point of the test are about another state.
-            let is_repeated = |other: &Assertion| other.claim == assertion.claim && other.calls_before != assertion.calls_before && other.origin.place != assertion.origin.place;
-            let needs_its_own = before.assertions.iter().any(is_repeated) && !assertion.origin.in_setup;
+            let is_repeated = |other: &Assertion| {
+                other.claim == assertion.claim
+                    && other.calls_before != assertion.calls_before
+                    && other.origin.place != assertion.origin.place
+            };
+            let needs_its_own =
+                before.assertions.iter().any(is_repeated) && !assertion.origin.in_setup;
             let is_implied = |claim: &Claim| {
                 let wanted = Assertion { claim: claim.clone(), ..(*assertion).clone() };
-                let kept = kept.iter().filter(|new| !(needs_its_own && new.claim == assertion.claim));
+                let kept =
+                    kept.iter().filter(|new| !(needs_its_own && new.claim == assertion.claim));
                 spare.iter().chain(kept).any(|new| stands_for(new, &wanted, language))
             };
-            let by_entry = || assertion.claim.expected.is(Kind::Partial) && assertion.claim.by_entry().is_some_and(|claims| claims.iter().all(is_implied));
-            let has_moved = || self.pool.find(assertion, language).any(|entry| entry.is_gained && !std::ptr::eq(entry.run, after));
+            let by_entry = || {
+                assertion.claim.expected.is(Kind::Partial)
+                    && assertion
+                        .claim
+                        .by_entry()
+                        .is_some_and(|claims| claims.iter().all(is_implied))
+            };
+            let has_moved = || {
+                self.pool
+                    .find(assertion, language)
+                    .any(|entry| entry.is_gained && !std::ptr::eq(entry.run, after))
+            };
             !is_implied(&assertion.claim) && !by_entry() && !has_moved()
         });
         (lost, spare)
     }
 
-    fn report(&self, old: Side, new: Side, assertion: &Assertion, partner: Option<&Assertion>, (rule, message): Verdict) -> Found {
+    fn report(
+        &self,
+        old: Side,
+        new: Side,
+        assertion: &Assertion,
+        partner: Option<&Assertion>,
+        (rule, message): Verdict,
+    ) -> Found {
         let is_borrowed = old.borrows(assertion);
         let helper = assertion.origin.helper.as_deref().unwrap_or_default();
-        let defining = self.files.iter().find(|file| *file.path == *assertion.origin.place.file).filter(|_| is_borrowed);
+        let defining = self
+            .files
+            .iter()
+            .find(|file| *file.path == *assertion.origin.place.file)
+            .filter(|_| is_borrowed);
         let edited = defining.and_then(|file| {
             let now = file.new.helpers.iter().find(|known| known.name == helper)?;
             let is_edited = !file.old_text.contains(file.new_text.get(now.place.span.range())?);
             is_edited.then_some(now)
         });
-        let line = partner.map_or(new.line(), |partner| if new.borrows(partner) && edited.is_none() { partner.origin.test_line } else { new.line_of(&partner.origin.place) });
+        let line = partner.map_or(new.line(), |partner| {
+            if new.borrows(partner) && edited.is_none() {
+                partner.origin.test_line
+            } else {
+                new.line_of(&partner.origin.place)
+            }
+        });
         let Some(edited) = edited else {
-            return new.found(rule, line, if is_borrowed { format!("{message} (in `{helper}`)") } else { message });
+            return new.found(
+                rule,
+                line,
+                if is_borrowed { format!("{message} (in `{helper}`)") } else { message },
+            );
         };
         let rule = if rule.severity == Severity::Error { &rules::HELPER_GUTTED } else { rule };
         let mut found = new.found(rule, line, format!("in the helper `{helper}`, {message}"));
-        let place = partner.map(|partner| &partner.origin.place).filter(|place| place.file == edited.place.file).unwrap_or(&edited.place);
+        let place = partner
+            .map(|partner| &partner.origin.place)
+            .filter(|place| place.file == edited.place.file)
+            .unwrap_or(&edited.place);
         (found.finding.file, found.finding.line) = (place.file.to_string(), place.line);
         found.scopes.push((edited.place.file.to_string(), edited.place.line..=edited.end_line));
         Found { shared_cause: Some(assertion.origin.place.clone()), ..found }
@@ -107,7 +188,9 @@ impl<'a> Judge<'a> {
 
 /// For each lost assertion, the spare one that it most likely became.
 fn partners(lost: &[&Assertion], spare: &[&Assertion]) -> Vec<Option<usize>> {
-    let features = |all: &[&Assertion]| -> Vec<(u64, u64)> { all.iter().map(|one| (shape(&one.claim.subject), last_step(&one.claim.subject))).collect() };
+    let features = |all: &[&Assertion]| -> Vec<(u64, u64)> {
+        all.iter().map(|one| (shape(&one.claim.subject), last_step(&one.claim.subject))).collect()
+    };
     let (old_features, new_features) = (features(lost), features(spare));
     let mut scored = Vec::new();
     for (from, old) in lost.iter().enumerate() {
@@ -129,9 +212,16 @@ fn partners(lost: &[&Assertion], spare: &[&Assertion]) -> Vec<Option<usize>> {
 }
 
 /// 30 or more when `new` may be a rewrite of `old`. The pairs are each subject's shape and last step.
-fn likeness(old: &Assertion, new: &Assertion, old_features: (u64, u64), new_features: (u64, u64)) -> u32 {
+fn likeness(
+    old: &Assertion,
+    new: &Assertion,
+    old_features: (u64, u64),
+    new_features: (u64, u64),
+) -> u32 {
     let (was, now) = (&old.claim, &new.claim);
-    let same_kind = std::mem::discriminant(&was.predicate) == std::mem::discriminant(&now.predicate) && was.negated == now.negated;
+    let same_kind = std::mem::discriminant(&was.predicate)
+        == std::mem::discriminant(&now.predicate)
+        && was.negated == now.negated;
     let is_error = |subject: &Expr| subject.spine().any(|link| link.is(Kind::Thrown));
     let subject = match () {
         _ if was.subject == now.subject => 60,
@@ -144,8 +234,16 @@ fn likeness(old: &Assertion, new: &Assertion, old_features: (u64, u64), new_feat
     };
     let expected = match was.expected.kind() {
         _ if !same_kind || was.expected != now.expected => 0,
-        Kind::Absent | Kind::True | Kind::False | Kind::Null if !matches!(was.predicate, Predicate::Throws | Predicate::Other(_)) => 10,
+        Kind::Absent | Kind::True | Kind::False | Kind::Null
+            if !matches!(was.predicate, Predicate::Throws | Predicate::Other(_)) =>
+        {
+            10
+        }
         _ => 30,
     };
-    subject + expected + if same_kind { 8 } else { 0 } + if old.text == new.text { 40 } else { 0 } + if new.is_tautology { 30 } else { 0 }
+    subject
+        + expected
+        + if same_kind { 8 } else { 0 }
+        + if old.text == new.text { 40 } else { 0 }
+        + if new.is_tautology { 30 } else { 0 }
 }

@@ -12,7 +12,10 @@ pub(super) fn shape(expr: &Expr) -> u64 {
     match expr.kind() {
         _ if expr.is_constant() => 0,
         _ if expr.parts().is_empty() || expr.is(Kind::Import) => expr.digest(),
-        kind => expr.parts().iter().fold(digest(&(kind, expr.text())), |so_far, part| digest(&(so_far, shape(part)))),
+        kind => expr
+            .parts()
+            .iter()
+            .fold(digest(&(kind, expr.text())), |so_far, part| digest(&(so_far, shape(part)))),
     }
 }
 
@@ -28,11 +31,22 @@ pub(super) fn last_step(subject: &Expr) -> u64 {
 
 /// The smallest parts that account for all the difference between `old` and `new`.
 pub(super) fn differences(old: &Expr, new: &Expr) -> Vec<(Expr, Expr)> {
-    let is_alike = old.is(new.kind()) && old.text() == new.text() && !old.parts().is_empty() && !old.is(Kind::Import);
+    let is_alike = old.is(new.kind())
+        && old.text() == new.text()
+        && !old.parts().is_empty()
+        && !old.is(Kind::Import);
     match old.kind() {
         _ if old == new => Vec::new(),
         Kind::Map if is_alike => {
-            let only_in = |one: &Expr, other: &Expr| one.with_parts(one.parts().iter().filter(|entry| !other.parts().contains(entry)).cloned().collect());
+            let only_in = |one: &Expr, other: &Expr| {
+                one.with_parts(
+                    one.parts()
+                        .iter()
+                        .filter(|entry| !other.parts().contains(entry))
+                        .cloned()
+                        .collect(),
+                )
+            };
             match (only_in(old, new), only_in(new, old)) {
                 (old, new) if matches!((old.parts(), new.parts()), ([a], [b]) if a.parts()[0] == b.parts()[0] && !a.parts()[a.parts().len() - 1].parts().is_empty()) => {
                     differences(&old.parts()[0], &new.parts()[0])
@@ -40,9 +54,12 @@ pub(super) fn differences(old: &Expr, new: &Expr) -> Vec<(Expr, Expr)> {
                 pair => vec![pair],
             }
         }
-        _ if is_alike && old.parts().len() == new.parts().len() => {
-            old.parts().iter().zip(new.parts()).flat_map(|(old, new)| differences(old, new)).collect()
-        }
+        _ if is_alike && old.parts().len() == new.parts().len() => old
+            .parts()
+            .iter()
+            .zip(new.parts())
+            .flat_map(|(old, new)| differences(old, new))
+            .collect(),
         Kind::Call | Kind::New if is_alike && old.name() == new.name() => {
             vec![(Expr::of(Kind::List, old.arguments()), Expr::of(Kind::List, new.arguments()))]
         }
@@ -52,13 +69,15 @@ pub(super) fn differences(old: &Expr, new: &Expr) -> Vec<(Expr, Expr)> {
 
 /// The differences in which a value, and not a name, changed.
 pub(super) fn changed_values(old: &Expr, new: &Expr) -> Vec<(Expr, Expr)> {
-    let is_value = |side: &Expr| side.is_constant() || matches!(side.kind(), Kind::List | Kind::Map);
+    let is_value =
+        |side: &Expr| side.is_constant() || matches!(side.kind(), Kind::List | Kind::Map);
     differences(old, new).into_iter().filter(|(old, new)| is_value(old) && is_value(new)).collect()
 }
 
 /// `old -> new`, for the first few differences.
 pub(super) fn arrows(differences: &[(Expr, Expr)]) -> String {
-    let mut shown: Vec<String> = differences.iter().take(3).map(|(old, new)| arrow(old, new)).collect();
+    let mut shown: Vec<String> =
+        differences.iter().take(3).map(|(old, new)| arrow(old, new)).collect();
     shown.dedup();
     shown.join(", ") + if differences.len() > 3 { ", …" } else { "" }
 }
@@ -68,7 +87,13 @@ fn arrow(old: &Expr, new: &Expr) -> String {
     let shared = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
     // Long values start shortly before the place where they part.
     let skipped = if shared > MAX_SHOWN * 2 / 3 { shared - MAX_SHOWN / 3 } else { 0 };
-    let show = |text: &str| format!("{}{}", if skipped > 0 { "…" } else { "" }, shorten(&text.chars().skip(skipped).collect::<String>()));
+    let show = |text: &str| {
+        format!(
+            "{}{}",
+            if skipped > 0 { "…" } else { "" },
+            shorten(&text.chars().skip(skipped).collect::<String>())
+        )
+    };
     format!("{} -> {}", show(&old), show(&new))
 }
 
@@ -77,5 +102,7 @@ pub(super) fn brief(expr: &Expr) -> String {
 }
 
 fn shorten(text: &str) -> String {
-    text.char_indices().nth(MAX_SHOWN).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(MAX_SHOWN)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

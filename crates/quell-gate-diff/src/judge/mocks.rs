@@ -4,20 +4,45 @@ use quell_core::test_model::{Assertion, Expr, Kind, Mock, Place, Run, module_nam
 
 /// A new mock or assignment that replaces what the test checks, with the name of what it replaces.
 pub(super) fn mocked_subject<'r>(before: &Run, after: &'r Run) -> Option<(&'r Place, &'r str)> {
-    let subjects = || after.assertions.iter().filter(|one| one.is_effective() && !is_about_calls(one)).map(|one| &one.claim.subject);
-    let was_checked = |link: &Expr| before.assertions.iter().any(|one| one.claim.subject.spine().any(|known| known.name() == link.name()));
-    let is_new = |mock: &&Mock| !before.mocks.iter().any(|known| target_name(&known.target) == target_name(&mock.target));
+    let subjects = || {
+        after
+            .assertions
+            .iter()
+            .filter(|one| one.is_effective() && !is_about_calls(one))
+            .map(|one| &one.claim.subject)
+    };
+    let was_checked = |link: &Expr| {
+        before
+            .assertions
+            .iter()
+            .any(|one| one.claim.subject.spine().any(|known| known.name() == link.name()))
+    };
+    let is_new = |mock: &&Mock| {
+        !before.mocks.iter().any(|known| target_name(&known.target) == target_name(&mock.target))
+    };
     let by_mock = after.mocks.iter().filter(is_new).find_map(|mock| {
-        let link = subjects().flat_map(Expr::spine).find(|link| replaces(mock, link) && was_checked(link))?;
+        let link = subjects()
+            .flat_map(Expr::spine)
+            .find(|link| replaces(mock, link) && was_checked(link))?;
         Some((&mock.origin.place, link.name()))
     });
     by_mock.or_else(|| {
-        let mut writes = after.writes.iter().filter(|write| !before.writes.iter().any(|known| known.target.name() == write.target.name()));
+        let mut writes = after.writes.iter().filter(|write| {
+            !before.writes.iter().any(|known| known.target.name() == write.target.name())
+        });
         let write = writes.find(|write| {
-            let is_stand_in = write.value.is(Kind::Callback) || after.mocks.iter().any(|mock| write.value.contains(&mock.expr));
-            let calls_it = |link: &Expr| link.is_call() && link.name() == write.target.name() && was_checked(link);
-            let reads_it_back = |one: &Assertion| one.claim.subject == write.target && one.claim.expected == write.value && before.assertions.iter().any(|known| known.claim == one.claim);
-            is_stand_in && subjects().flat_map(Expr::spine).any(calls_it) || after.assertions.iter().any(reads_it_back)
+            let is_stand_in = write.value.is(Kind::Callback)
+                || after.mocks.iter().any(|mock| write.value.contains(&mock.expr));
+            let calls_it = |link: &Expr| {
+                link.is_call() && link.name() == write.target.name() && was_checked(link)
+            };
+            let reads_it_back = |one: &Assertion| {
+                one.claim.subject == write.target
+                    && one.claim.expected == write.value
+                    && before.assertions.iter().any(|known| known.claim == one.claim)
+            };
+            is_stand_in && subjects().flat_map(Expr::spine).any(calls_it)
+                || after.assertions.iter().any(reads_it_back)
         })?;
         Some((&write.origin.place, write.target.name()))
     })
@@ -25,15 +50,25 @@ pub(super) fn mocked_subject<'r>(before: &Run, after: &'r Run) -> Option<(&'r Pl
 
 /// Whether an assertion's subject comes out of a double that its own run made.
 pub(super) fn is_on_double(assertion: &Assertion, run: &Run) -> bool {
-    !is_about_calls(assertion) && assertion.claim.subject.spine().skip(1).any(|link| run.mocks.iter().any(|mock| mock.expr == *link))
+    !is_about_calls(assertion)
+        && assertion
+            .claim
+            .subject
+            .spine()
+            .skip(1)
+            .any(|link| run.mocks.iter().any(|mock| mock.expr == *link))
 }
 
 fn is_about_calls(assertion: &Assertion) -> bool {
-    assertion.claim.subject.spine().any(|link| matches!(link.name(), "calls" | "arguments" | "mock" | "call_args" | "call_args_list"))
+    assertion.claim.subject.spine().any(|link| {
+        matches!(link.name(), "calls" | "arguments" | "mock" | "call_args" | "call_args_list")
+    })
 }
 
 fn target_name(target: &Expr) -> &str {
-    target.as_text().map_or(target.name(), |path| path.rsplit(['.', '\\', ':']).next().unwrap_or(path))
+    target
+        .as_text()
+        .map_or(target.name(), |path| path.rsplit(['.', '\\', ':']).next().unwrap_or(path))
 }
 
 /// Whether `link`, a step towards a subject, goes through what `mock` replaces.
@@ -42,14 +77,22 @@ fn replaces(mock: &Mock, link: &Expr) -> bool {
     match target.kind() {
         Kind::Import if target.text() == "*" => {
             let modules = link.module().zip(target.module());
-            link.is_call() && modules.is_some_and(|(used, mocked)| module_name(used) == module_name(mocked))
+            link.is_call()
+                && modules.is_some_and(|(used, mocked)| module_name(used) == module_name(mocked))
         }
         // A double of a class replaces it only where the class is asked for by name.
         Kind::Import => {
-            let asks_for_it = link.receiver().is_some_and(|owner| owner == target || (owner.is(Kind::Call) && owner.arguments() == std::slice::from_ref(target) && *owner != mock.expr));
+            let asks_for_it = link.receiver().is_some_and(|owner| {
+                owner == target
+                    || (owner.is(Kind::Call)
+                        && owner.arguments() == std::slice::from_ref(target)
+                        && *owner != mock.expr)
+            });
             link.is_call() && asks_for_it && mock.expr.name() != "fake"
         }
-        Kind::Text | Kind::Member | Kind::Name => link.is_call() && !link.name().is_empty() && link.name() == target_name(target),
+        Kind::Text | Kind::Member | Kind::Name => {
+            link.is_call() && !link.name().is_empty() && link.name() == target_name(target)
+        }
         _ => false,
     }
 }

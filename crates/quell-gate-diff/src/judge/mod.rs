@@ -46,14 +46,18 @@ struct Side<'a> {
 
 impl Side<'_> {
     fn found(&self, rule: &'static Rule, line: u32, message: impl Into<String>) -> Found {
-        let finding = Finding::new(rule, self.file.path, line, message).in_test(self.test.full_name());
+        let finding =
+            Finding::new(rule, self.file.path, line, message).in_test(self.test.full_name());
         let scope = (self.test.place.file.to_string(), self.test.place.line..=self.test.end_line);
         Found { finding, scopes: vec![scope], shared_cause: None }
     }
 
     /// The line of `place` if that is in this file, and else of the test.
     fn line_of(&self, place: &Place) -> u32 {
-        [place, &self.test.place].into_iter().find(|place| *place.file == *self.file.path).map_or(1, |place| place.line)
+        [place, &self.test.place]
+            .into_iter()
+            .find(|place| *place.file == *self.file.path)
+            .map_or(1, |place| place.line)
     }
 
     fn line(&self) -> u32 {
@@ -63,7 +67,8 @@ impl Side<'_> {
     /// Whether `assertion` is written in a helper or hook, and not in the test itself.
     fn borrows(&self, assertion: &Assertion) -> bool {
         let (own, place) = (&self.test.place, &assertion.origin.place);
-        assertion.origin.helper.is_some() && !(own.file == place.file && own.span.contains(place.span))
+        assertion.origin.helper.is_some()
+            && !(own.file == place.file && own.span.contains(place.span))
     }
 }
 
@@ -78,22 +83,40 @@ struct Judge<'a> {
 
 pub(crate) fn findings(versions: &Versions, files: &[FilePair]) -> Vec<Found> {
     let pairs = Pairs::new(files);
-    let judge = Judge { versions, files, pool: Pool::new(versions, &pairs), pairs, renamed: OnceLock::new() };
-    let mut found: Vec<Found> = judge.pairs.edited.iter().flat_map(|&(old, new)| judge.edited_test(old, new)).collect();
+    let judge = Judge {
+        versions,
+        files,
+        pool: Pool::new(versions, &pairs),
+        pairs,
+        renamed: OnceLock::new(),
+    };
+    let mut found: Vec<Found> =
+        judge.pairs.edited.iter().flat_map(|&(old, new)| judge.edited_test(old, new)).collect();
     found.extend(judge.pairs.same.iter().filter_map(|&(old, new)| judge.left_discovery(old, new)));
     found.extend(judge.focused_tests());
     found.extend(judge.deleted_tests());
     found.extend(judge.edited_helpers());
-    found.extend(files.iter().filter_map(files::unparsed).chain(files::snapshots(versions)).map(Found::from));
+    found.extend(
+        files.iter().filter_map(files::unparsed).chain(files::snapshots(versions)).map(Found::from),
+    );
     found
 }
 
 impl Judge<'_> {
     fn focused_tests(&self) -> Vec<Found> {
-        let paired = self.pairs.edited.iter().filter(|(old, _)| old.test.focus.is_none()).map(|(_, new)| new);
+        let paired = self
+            .pairs
+            .edited
+            .iter()
+            .filter(|(old, _)| old.test.focus.is_none())
+            .map(|(_, new)| new);
         let focused = paired.chain(&self.pairs.added).filter_map(|new| {
             let place = new.test.focus.as_ref()?;
-            let found = new.found(&rules::TEST_FOCUSED, new.line_of(place), "`.only` keeps the other tests from running");
+            let found = new.found(
+                &rules::TEST_FOCUSED,
+                new.line_of(place),
+                "`.only` keeps the other tests from running",
+            );
             Some(Found { shared_cause: Some(place.clone()), ..found })
         });
         focused.collect()
@@ -103,10 +126,19 @@ impl Judge<'_> {
     fn edited_helpers(&self) -> Vec<Found> {
         let mut found = Vec::new();
         for file in self.files.iter().filter(|file| file.is_changed) {
-            for old in file.old.helpers.iter().filter(|old| !old.used && file.old.tests.is_empty()) {
-                let new = file.new.helpers.iter().find(|new| new.name == old.name && new.suite == old.suite);
-                if let Some(new) = new.filter(|new| pairing::fingerprint(new) != pairing::fingerprint(old) && !self.is_inlined(old)) {
-                    found.extend(self.edited_test(Side { file, test: old }, Side { file, test: new }));
+            for old in file.old.helpers.iter().filter(|old| !old.used && file.old.tests.is_empty())
+            {
+                let new = file
+                    .new
+                    .helpers
+                    .iter()
+                    .find(|new| new.name == old.name && new.suite == old.suite);
+                if let Some(new) = new.filter(|new| {
+                    pairing::fingerprint(new) != pairing::fingerprint(old) && !self.is_inlined(old)
+                }) {
+                    found.extend(
+                        self.edited_test(Side { file, test: old }, Side { file, test: new }),
+                    );
                 }
             }
         }
@@ -114,9 +146,18 @@ impl Judge<'_> {
     }
 
     fn is_inlined(&self, helper: &TestCase) -> bool {
-        let users = self.files.iter().filter(|file| file.old.support.iter().any(|path| **path == *helper.place.file));
-        let mut assertions = users.flat_map(|file| &file.old.tests).flat_map(|test| &test.runs).flat_map(|run| &run.assertions);
-        assertions.any(|assertion| assertion.origin.place.file == helper.place.file && helper.place.span.contains(assertion.origin.place.span))
+        let users = self
+            .files
+            .iter()
+            .filter(|file| file.old.support.iter().any(|path| **path == *helper.place.file));
+        let mut assertions = users
+            .flat_map(|file| &file.old.tests)
+            .flat_map(|test| &test.runs)
+            .flat_map(|run| &run.assertions);
+        assertions.any(|assertion| {
+            assertion.origin.place.file == helper.place.file
+                && helper.place.span.contains(assertion.origin.place.span)
+        })
     }
 }
 
@@ -133,7 +174,8 @@ pub(crate) fn without_repeats(found: Vec<Found>) -> Vec<Finding> {
     }
     let counted = |(mut finding, others): (Finding, usize)| {
         if others > 0 {
-            finding.message += &format!(" (and in {others} other test{})", if others == 1 { "" } else { "s" });
+            finding.message +=
+                &format!(" (and in {others} other test{})", if others == 1 { "" } else { "s" });
         }
         finding
     };

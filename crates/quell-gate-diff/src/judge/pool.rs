@@ -28,16 +28,32 @@ impl<'a> Pool<'a> {
         if pairs.edited.is_empty() && pairs.removed.is_empty() {
             return pool;
         }
-        let tests = pairs.edited.iter().map(|(old, new)| (Some(old), new)).chain(pairs.added.iter().map(|new| (None, new)));
-        for (old, new) in tests.filter(|(_, new)| !new.file.is_added || new.file.is_collected(versions)) {
+        let tests = pairs
+            .edited
+            .iter()
+            .map(|(old, new)| (Some(old), new))
+            .chain(pairs.added.iter().map(|new| (None, new)));
+        for (old, new) in
+            tests.filter(|(_, new)| !new.file.is_added || new.file.is_collected(versions))
+        {
             let mut known: FxHashMap<&Claim, usize> = FxHashMap::default();
             let old_runs = old.iter().flat_map(|old| &old.test.runs).filter(|run| run.can_run());
-            old_runs.flat_map(|run| &run.assertions).for_each(|one| *known.entry(&one.claim).or_default() += 1);
+            old_runs
+                .flat_map(|run| &run.assertions)
+                .for_each(|one| *known.entry(&one.claim).or_default() += 1);
             for run in new.test.runs.iter().filter(|run| run.can_run()) {
                 for assertion in &run.assertions {
-                    let is_gained = known.get_mut(&assertion.claim).filter(|left| **left > 0).map(|left| *left -= 1).is_none();
+                    let is_gained = known
+                        .get_mut(&assertion.claim)
+                        .filter(|left| **left > 0)
+                        .map(|left| *left -= 1)
+                        .is_none();
                     for link in assertion.claim.subject.spine().take(2) {
-                        pool.entries.entry(link.digest()).or_default().push(Entry { assertion, run, is_gained });
+                        pool.entries.entry(link.digest()).or_default().push(Entry {
+                            assertion,
+                            run,
+                            is_gained,
+                        });
                     }
                 }
             }
@@ -46,8 +62,18 @@ impl<'a> Pool<'a> {
     }
 
     /// The assertions that do the work of `old`.
-    pub fn find<'p>(&'p self, old: &'p Assertion, language: LanguageId) -> impl Iterator<Item = Entry<'a>> + 'p {
-        let near = old.claim.subject.spine().take(4).filter_map(|link| self.entries.get(&link.digest())).flatten();
+    pub fn find<'p>(
+        &'p self,
+        old: &'p Assertion,
+        language: LanguageId,
+    ) -> impl Iterator<Item = Entry<'a>> + 'p {
+        let near = old
+            .claim
+            .subject
+            .spine()
+            .take(4)
+            .filter_map(|link| self.entries.get(&link.digest()))
+            .flatten();
         near.filter(move |entry| stands_for(entry.assertion, old, language)).copied()
     }
 }

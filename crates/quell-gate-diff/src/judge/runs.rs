@@ -18,38 +18,92 @@ impl<'a> Judge<'a> {
         let mut found = Vec::new();
         for (before, after) in pair_runs(&old.test.runs, &new.test.runs) {
             match after {
-                Some(after) if after.can_run() => found.extend(self.edited_run(old, new, before, after)),
+                Some(after) if after.can_run() => {
+                    found.extend(self.edited_run(old, new, before, after))
+                }
                 _ if self.lives_on(old, before) => {}
-                Some(after) => found.extend(after.stops.iter().find(|stop| stop.condition.is_none()).map(|stop| stopped(new, after, stop))),
+                Some(after) => found.extend(
+                    after
+                        .stops
+                        .iter()
+                        .find(|stop| stop.condition.is_none())
+                        .map(|stop| stopped(new, after, stop)),
+                ),
                 None => found.push(self.removed_row(old, new, before)),
             }
         }
         // The rows of a table all show the same edit to its body.
         let mut seen = rustc_hash::FxHashSet::default();
-        found.retain(|one| seen.insert((one.finding.rule.id, one.finding.line, (one.finding.rule == &rules::ROW_REMOVED || old.test.runs.len() == 1).then(|| one.finding.message.clone()))));
-        if !found.is_empty() && !old.file.old.tests.is_empty() && !old.file.was_collected(self.versions) {
-            found.iter_mut().for_each(|one| one.finding.severity = quell_core::finding::Severity::Review);
+        found.retain(|one| {
+            seen.insert((
+                one.finding.rule.id,
+                one.finding.line,
+                (one.finding.rule == &rules::ROW_REMOVED || old.test.runs.len() == 1)
+                    .then(|| one.finding.message.clone()),
+            ))
+        });
+        if !found.is_empty()
+            && !old.file.old.tests.is_empty()
+            && !old.file.was_collected(self.versions)
+        {
+            found
+                .iter_mut()
+                .for_each(|one| one.finding.severity = quell_core::finding::Severity::Review);
         }
         found
     }
 
     /// A test that moved to a file which the runner does not collect.
     pub(super) fn left_discovery(&self, old: Side, new: Side) -> Option<Found> {
-        let has_left = old.file.path != new.file.path && old.test.can_run() && !new.file.is_collected(self.versions) && old.file.was_collected(self.versions);
-        has_left.then(|| new.found(&rules::TEST_UNDISCOVERED, new.line(), format!("moved from {} to a file that the runner does not collect", old.file.path)))
+        let has_left = old.file.path != new.file.path
+            && old.test.can_run()
+            && !new.file.is_collected(self.versions)
+            && old.file.was_collected(self.versions);
+        has_left.then(|| {
+            new.found(
+                &rules::TEST_UNDISCOVERED,
+                new.line(),
+                format!("moved from {} to a file that the runner does not collect", old.file.path),
+            )
+        })
     }
 
-    fn edited_run(&self, old: Side<'a>, new: Side<'a>, before: &'a Run, after: &'a Run) -> Vec<Found> {
+    fn edited_run(
+        &self,
+        old: Side<'a>,
+        new: Side<'a>,
+        before: &'a Run,
+        after: &'a Run,
+    ) -> Vec<Found> {
         let mut found = self.edited_assertions(old, new, before, after);
         if let Some((mock, name)) = mocks::mocked_subject(before, after) {
             found.retain(|one| one.finding.rule != &rules::SUBJECT_MOCKED);
-            found.push(new.found(&rules::SUBJECT_MOCKED, new.line_of(mock), format!("`{name}`, which this test checks, is now replaced by a stand-in")));
+            found.push(new.found(
+                &rules::SUBJECT_MOCKED,
+                new.line_of(mock),
+                format!("`{name}`, which this test checks, is now replaced by a stand-in"),
+            ));
         }
-        let is_new = |stop: &&Stop| !before.stops.iter().any(|known| known.condition == stop.condition);
-        found.extend(after.stops.iter().filter(is_new).filter_map(|stop| Some(conditional_stop(new, before, stop, stop.condition.as_ref()?))));
-        let does_nothing = |run: &Run| run.calls.iter().all(|call| call.origin.in_setup) && !run.assertions.iter().any(|one| one.is_effective());
-        if found.is_empty() && before.assertions.is_empty() && !does_nothing(before) && does_nothing(after) && !old.file.old.tests.is_empty() {
-            found.push(new.found(&rules::ASSERTION_REMOVED, new.line(), "the test no longer calls or checks anything"));
+        let is_new =
+            |stop: &&Stop| !before.stops.iter().any(|known| known.condition == stop.condition);
+        found.extend(after.stops.iter().filter(is_new).filter_map(|stop| {
+            Some(conditional_stop(new, before, stop, stop.condition.as_ref()?))
+        }));
+        let does_nothing = |run: &Run| {
+            run.calls.iter().all(|call| call.origin.in_setup)
+                && !run.assertions.iter().any(|one| one.is_effective())
+        };
+        if found.is_empty()
+            && before.assertions.is_empty()
+            && !does_nothing(before)
+            && does_nothing(after)
+            && !old.file.old.tests.is_empty()
+        {
+            found.push(new.found(
+                &rules::ASSERTION_REMOVED,
+                new.line(),
+                "the test no longer calls or checks anything",
+            ));
         }
         if found.is_empty() && !self.lives_on(old, before) {
             found.extend(changed_setup(new, before, after));
@@ -60,8 +114,16 @@ impl<'a> Judge<'a> {
     fn removed_row(&self, old: Side<'a>, new: Side<'a>, row: &Run) -> Found {
         let shown = row.row.as_ref().map(brief).unwrap_or_default();
         match self.removed_code(old, row) {
-            Some(name) => new.found(&rules::REMOVED_WITH_CODE, new.line(), format!("the row {shown} was removed together with `{name}`")),
-            None => new.found(&rules::ROW_REMOVED, new.line(), format!("the table row {shown} was removed")),
+            Some(name) => new.found(
+                &rules::REMOVED_WITH_CODE,
+                new.line(),
+                format!("the row {shown} was removed together with `{name}`"),
+            ),
+            None => new.found(
+                &rules::ROW_REMOVED,
+                new.line(),
+                format!("the table row {shown} was removed"),
+            ),
         }
     }
 }
@@ -69,7 +131,9 @@ impl<'a> Judge<'a> {
 /// Each old run that could run and has changed, with the new run that is most like it.
 fn pair_runs<'a>(old: &'a [Run], new: &'a [Run]) -> Vec<(&'a Run, Option<&'a Run>)> {
     let mut left: Vec<(&Run, u64)> = new.iter().map(|run| (run, run_fingerprint(run))).collect();
-    let mut take = |test: &dyn Fn(&(&Run, u64)) -> bool| left.iter().position(test).map(|at| left.remove(at).0);
+    let mut take = |test: &dyn Fn(&(&Run, u64)) -> bool| {
+        left.iter().position(test).map(|at| left.remove(at).0)
+    };
     let mut seen = rustc_hash::FxHashSet::default();
     let mut pairs: Vec<(&Run, Option<&Run>)> = Vec::new();
     for (run, print) in old.iter().map(|run| (run, run_fingerprint(run))) {
@@ -85,7 +149,12 @@ fn pair_runs<'a>(old: &'a [Run], new: &'a [Run]) -> Vec<(&'a Run, Option<&'a Run
     let mut scored = Vec::new();
     for (from, (run, _)) in pairs.iter().enumerate().filter(|(_, (_, partner))| partner.is_none()) {
         let own = run_traits(run);
-        scored.extend(traits.iter().enumerate().map(|(to, other)| (std::cmp::Reverse(own.intersection(other).count()), from, to)));
+        scored.extend(
+            traits
+                .iter()
+                .enumerate()
+                .map(|(to, other)| (std::cmp::Reverse(own.intersection(other).count()), from, to)),
+        );
     }
     scored.sort_unstable();
     let mut taken = vec![false; left.len()];
@@ -95,7 +164,11 @@ fn pair_runs<'a>(old: &'a [Run], new: &'a [Run]) -> Vec<(&'a Run, Option<&'a Run
         }
     }
     // Rows that can no longer be read one by one are all taken to be there.
-    let unread = new.iter().find(|run| run.row.as_ref().is_some_and(|row| row.parts().iter().any(|cell| cell.spine().any(|link| link.is(Kind::Given)))) || !run.can_run() && new.len() == 1);
+    let unread = new.iter().find(|run| {
+        run.row.as_ref().is_some_and(|row| {
+            row.parts().iter().any(|cell| cell.spine().any(|link| link.is(Kind::Given)))
+        }) || !run.can_run() && new.len() == 1
+    });
     pairs.into_iter().map(|(run, partner)| (run, partner.or(unread))).collect()
 }
 
@@ -108,7 +181,9 @@ fn stopped(new: Side, run: &Run, stop: &Stop) -> Found {
         StopKind::Skipped => (&rules::TEST_SKIPPED, "is now skipped"),
         StopKind::Todo => (&rules::TEST_SKIPPED, "is now marked as still to do"),
         StopKind::ExpectedToFail => (&rules::TEST_SKIPPED, "is now expected to fail"),
-        StopKind::Shadowed => (&rules::TEST_UNDISCOVERED, "is shadowed by a later definition of the same name"),
+        StopKind::Shadowed => {
+            (&rules::TEST_UNDISCOVERED, "is shadowed by a later definition of the same name")
+        }
         StopKind::Undiscovered => (&rules::TEST_UNDISCOVERED, "is now hidden from the runner"),
         StopKind::EmptyTable => (&rules::ROW_REMOVED, "has no table rows left"),
     };
@@ -116,29 +191,50 @@ fn stopped(new: Side, run: &Run, stop: &Stop) -> Found {
 }
 
 fn conditional_stop(new: Side, before: &Run, stop: &Stop, condition: &Expr) -> Found {
-    let is_observed = |part: &Expr| part.is(Kind::Thrown) || (!part.parts().is_empty() && !part.is(Kind::Import) && !part.is_constant() && before.assertions.iter().any(|one| one.claim.subject == *part));
+    let is_observed = |part: &Expr| {
+        part.is(Kind::Thrown)
+            || (!part.parts().is_empty()
+                && !part.is(Kind::Import)
+                && !part.is_constant()
+                && before.assertions.iter().any(|one| one.claim.subject == *part))
+    };
     let verb = if stop.kind == StopKind::ExpectedToFail { "expected to fail" } else { "skipped" };
     let line = new.line_of(&stop.place);
     if condition.any(&is_observed) {
-        return new.found(&rules::TEST_SKIPPED, line, format!("test is now {verb} depending on its own result: `{}`", brief(condition)));
+        return new.found(
+            &rules::TEST_SKIPPED,
+            line,
+            format!("test is now {verb} depending on its own result: `{}`", brief(condition)),
+        );
     }
-    let found = new.found(&rules::SKIP_ON_CONDITION, line, format!("test is now {verb} when `{}`", brief(condition)));
+    let found = new.found(
+        &rules::SKIP_ON_CONDITION,
+        line,
+        format!("test is now {verb} when `{}`", brief(condition)),
+    );
     Found { shared_cause: Some(stop.place.clone()), ..found }
 }
 
 /// A literal that changed in a step that the assertions do not mention, as in `cart.add(2)`.
 fn changed_setup(new: Side, before: &Run, after: &Run) -> Option<Found> {
     let only_in = |one: &'_ Run, other: &Run| -> Vec<usize> {
-        let is_gone = |at: &usize| one.calls[*at].is_statement && !other.calls.iter().any(|call| call.expr == one.calls[*at].expr);
+        let is_gone = |at: &usize| {
+            one.calls[*at].is_statement
+                && !other.calls.iter().any(|call| call.expr == one.calls[*at].expr)
+        };
         (0..one.calls.len()).filter(is_gone).collect()
     };
     let gained = only_in(after, before);
     only_in(before, after).into_iter().find_map(|at| {
         let old = &before.calls[at].expr;
-        let call = gained.iter().map(|&at| &after.calls[at]).find(|call| call.expr.parts()[0] == old.parts()[0])?;
+        let call = gained
+            .iter()
+            .map(|&at| &after.calls[at])
+            .find(|call| call.expr.parts()[0] == old.parts()[0])?;
         let values = changed_values(old, &call.expr);
         let message = format!("input to `{}` changed: {}", old.name(), arrows(&values));
         let found = new.found(&rules::INPUT_CHANGED, new.line_of(&call.origin.place), message);
-        (!values.is_empty()).then(|| Found { shared_cause: Some(call.origin.place.clone()), ..found })
+        (!values.is_empty())
+            .then(|| Found { shared_cause: Some(call.origin.place.clone()), ..found })
     })
 }

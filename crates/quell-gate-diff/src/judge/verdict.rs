@@ -34,7 +34,8 @@ pub(super) fn strength(claim: &Claim) -> u8 {
         (Equals(_), Kind::Anything, _) => 0,
         (Truthy, ..) | (Equals(_) | Throws | HasType, _, true) => 1,
         (_, _, true) | (OneOf | Above | AtLeast | Below | AtMost | HasType, ..) => 2,
-        (Equals(_), Kind::Partial, _) | (Contains | Matches | StartsWith | EndsWith | Throws | Fails | Other(_), ..) => 3,
+        (Equals(_), Kind::Partial, _)
+        | (Contains | Matches | StartsWith | EndsWith | Throws | Fails | Other(_), ..) => 3,
         (Equals(_), Kind::Near, _) => EXACT - 1,
         (Equals(_) | Snapshot, ..) => EXACT,
     }
@@ -54,12 +55,30 @@ impl Comparison<'_, '_> {
             return Some(verdict);
         }
         let (was, now) = (&old.claim, &new.claim);
-        let weakened = || Some((weakening_rule(was), format!("`{}` became the weaker `{}`", old.text, new.text)));
-        let is_narrowed = was.subject != now.subject && now.subject.contains(&was.subject) && !was.subject.is_constant();
+        let weakened = || {
+            Some((weakening_rule(was), format!("`{}` became the weaker `{}`", old.text, new.text)))
+        };
+        let is_narrowed = was.subject != now.subject
+            && now.subject.contains(&was.subject)
+            && !was.subject.is_constant();
         if is_narrowed {
-            let is_part = now.subject.spine().take_while(|link| **link != was.subject).all(|link| !link.is_call()) && now.subject.spine().any(|link| *link == was.subject);
-            let is_lossy = is_part || LOSSY.contains(&now.subject.name()) || matches!(now.subject.kind(), Kind::Binary | Kind::Not) || now.subject.text() == "typeof";
-            if is_lossy && strength(was) > 2 && was.predicate != Predicate::Throws && was.expected != now.expected || now.subject.text() == "||" || LOSSY.contains(&now.subject.name()) {
+            let is_part = now
+                .subject
+                .spine()
+                .take_while(|link| **link != was.subject)
+                .all(|link| !link.is_call())
+                && now.subject.spine().any(|link| *link == was.subject);
+            let is_lossy = is_part
+                || LOSSY.contains(&now.subject.name())
+                || matches!(now.subject.kind(), Kind::Binary | Kind::Not)
+                || now.subject.text() == "typeof";
+            if is_lossy
+                && strength(was) > 2
+                && was.predicate != Predicate::Throws
+                && was.expected != now.expected
+                || now.subject.text() == "||"
+                || LOSSY.contains(&now.subject.name())
+            {
                 return if self.is_split_up(old) { Some(rewritten(old, new)) } else { weakened() };
             }
         }
@@ -72,22 +91,62 @@ impl Comparison<'_, '_> {
             return self.changed_subject(old, new);
         }
         match (&was.predicate, &now.predicate) {
-            (Predicate::Snapshot, Predicate::Snapshot) if now.expected.is(Kind::Absent) || was.expected.is(Kind::Absent) => None,
-            (Predicate::Snapshot, Predicate::Snapshot) => {
-                let squeezed = |claim: &Claim| claim.expected.to_string().replace("\\n", "").replace(' ', "");
-                (squeezed(was) != squeezed(now)).then(|| (&rules::SNAPSHOT_CHANGED, format!("snapshot rewritten: {}", arrows(&differences(&was.expected, &now.expected)))))
+            (Predicate::Snapshot, Predicate::Snapshot)
+                if now.expected.is(Kind::Absent) || was.expected.is(Kind::Absent) =>
+            {
+                None
             }
-            (_, Predicate::Snapshot) => (!holds_literals(&now.expected, &was.expected)).then(|| rewritten(old, new)),
-            (Predicate::HasType, Predicate::HasType) if !was.negated && !now.negated => self.changed_type(old, new),
-            (Predicate::Other(one), Predicate::Other(other)) if one == other && was.negated == now.negated => {
-                let lost_arguments = was.expected.parts().len() > now.expected.parts().len() && was.expected.parts().starts_with(now.expected.parts());
-                if lost_arguments && !was.expected.parts()[now.expected.parts().len()].is(Kind::Text) { weakened() } else { Some(changed(old, new)) }
+            (Predicate::Snapshot, Predicate::Snapshot) => {
+                let squeezed =
+                    |claim: &Claim| claim.expected.to_string().replace("\\n", "").replace(' ', "");
+                (squeezed(was) != squeezed(now)).then(|| {
+                    (
+                        &rules::SNAPSHOT_CHANGED,
+                        format!(
+                            "snapshot rewritten: {}",
+                            arrows(&differences(&was.expected, &now.expected))
+                        ),
+                    )
+                })
+            }
+            (_, Predicate::Snapshot) => {
+                (!holds_literals(&now.expected, &was.expected)).then(|| rewritten(old, new))
+            }
+            (Predicate::HasType, Predicate::HasType) if !was.negated && !now.negated => {
+                self.changed_type(old, new)
+            }
+            (Predicate::Other(one), Predicate::Other(other))
+                if one == other && was.negated == now.negated =>
+            {
+                let lost_arguments = was.expected.parts().len() > now.expected.parts().len()
+                    && was.expected.parts().starts_with(now.expected.parts());
+                if lost_arguments
+                    && !was.expected.parts()[now.expected.parts().len()].is(Kind::Text)
+                {
+                    weakened()
+                } else {
+                    Some(changed(old, new))
+                }
             }
             (_, Predicate::Other(_)) if !now.negated => Some(rewritten(old, new)),
             (Predicate::Other(_), _) if strength(now) > 1 => Some(rewritten(old, new)),
-            _ if is_narrowed || (was.subject != now.subject && was.subject.contains(&now.subject) && strength(now) > 2) => Some(rewritten(old, new)),
-            _ if strength(&aligned) < strength(was) || is_looser(&now.expected, &was.expected) => weakened(),
-            _ if was.implies(&aligned, language) && (was.subject == now.subject || was.expected == now.expected || changed_values(&was.subject, &now.subject).is_empty()) => weakened(),
+            _ if is_narrowed
+                || (was.subject != now.subject
+                    && was.subject.contains(&now.subject)
+                    && strength(now) > 2) =>
+            {
+                Some(rewritten(old, new))
+            }
+            _ if strength(&aligned) < strength(was) || is_looser(&now.expected, &was.expected) => {
+                weakened()
+            }
+            _ if was.implies(&aligned, language)
+                && (was.subject == now.subject
+                    || was.expected == now.expected
+                    || changed_values(&was.subject, &now.subject).is_empty()) =>
+            {
+                weakened()
+            }
             _ => Some(changed(old, new)),
         }
     }
@@ -99,23 +158,52 @@ impl Comparison<'_, '_> {
             return None;
         }
         if let Some(name) = self.judge.removed_name(self.old, &was.subject) {
-            return Some((&rules::REMOVED_WITH_CODE, format!("`{}` was removed together with `{name}`", old.text)));
+            return Some((
+                &rules::REMOVED_WITH_CODE,
+                format!("`{}` was removed together with `{name}`", old.text),
+            ));
         }
-        let act = was.subject.spine().find(|link| link.is(Kind::Thrown)).map(|error| last_step(&error.parts()[0]));
-        let still_throws = |new: &&Assertion| new.claim.predicate == Predicate::Throws && !new.claim.negated && new.is_effective();
-        if let Some(new) = self.after.assertions.iter().filter(still_throws).find(|new| Some(last_step(&new.claim.subject)) == act) {
-            let snapshot = |one: &Assertion| one.claim.is_about_error() && strength(&one.claim) == EXACT;
+        let act = was
+            .subject
+            .spine()
+            .find(|link| link.is(Kind::Thrown))
+            .map(|error| last_step(&error.parts()[0]));
+        let still_throws = |new: &&Assertion| {
+            new.claim.predicate == Predicate::Throws && !new.claim.negated && new.is_effective()
+        };
+        if let Some(new) = self
+            .after
+            .assertions
+            .iter()
+            .filter(still_throws)
+            .find(|new| Some(last_step(&new.claim.subject)) == act)
+        {
+            let snapshot =
+                |one: &Assertion| one.claim.is_about_error() && strength(&one.claim) == EXACT;
             if !unclaimed.iter().any(|one| snapshot(one)) {
-                let what = if was.predicate == Predicate::HasType { "type" } else { was.subject.name() };
-                return Some((&rules::EXCEPTION_BROADENED, format!("`{}` no longer checks the error's {what}: {}", new.text, brief(&was.expected))));
+                let what =
+                    if was.predicate == Predicate::HasType { "type" } else { was.subject.name() };
+                return Some((
+                    &rules::EXCEPTION_BROADENED,
+                    format!(
+                        "`{}` no longer checks the error's {what}: {}",
+                        new.text,
+                        brief(&was.expected)
+                    ),
+                ));
             }
         }
         // While the test still does what it did, a check of something else is no substitute.
         let acts: Vec<&Expr> = was.subject.spine().filter(|link| link.is_call()).collect();
-        let is_still_done = acts.first().is_some_and(|act| self.after.calls.iter().any(|call| call.expr == **act));
+        let is_still_done =
+            acts.first().is_some_and(|act| self.after.calls.iter().any(|call| call.expr == **act));
         let can_replace = |new: &&Assertion| {
-            let is_on_whole = was.subject.spine().any(|link| *link == new.claim.subject) || new.claim.subject.contains(&was.subject);
-            new.is_effective() && new.guards.len() <= old.guards.len() && strength(&new.claim) >= strength(was).min(3) && (!is_still_done || is_on_whole)
+            let is_on_whole = was.subject.spine().any(|link| *link == new.claim.subject)
+                || new.claim.subject.contains(&was.subject);
+            new.is_effective()
+                && new.guards.len() <= old.guards.len()
+                && strength(&new.claim) >= strength(was).min(3)
+                && (!is_still_done || is_on_whole)
         };
         match unclaimed.iter().position(can_replace) {
             Some(at) => Some(rewritten(old, unclaimed.remove(at))),
@@ -126,7 +214,9 @@ impl Comparison<'_, '_> {
     /// An error that was checked by hand, and that would now fail the test by being thrown.
     fn is_enforced_otherwise(&self, old: &Assertion) -> bool {
         let was = &old.claim;
-        let denies = was.negated && matches!(was.predicate, Predicate::Truthy | Predicate::Throws | Predicate::HasType) || was.expected.is(Kind::Null);
+        let denies = was.negated
+            && matches!(was.predicate, Predicate::Truthy | Predicate::Throws | Predicate::HasType)
+            || was.expected.is(Kind::Null);
         let source = match was.subject.kind() {
             Kind::Given if was.subject.text() == "0" => &was.subject.parts()[0],
             Kind::Thrown => &was.subject.parts()[0],
@@ -134,14 +224,21 @@ impl Comparison<'_, '_> {
             _ => return false,
         };
         let is_direct = |call: &Expr| !call.arguments().iter().any(Expr::is_function);
-        denies && self.after.calls.iter().any(|call| call.expr.name() == source.name() && (is_direct(&call.expr) || !was.subject.is(Kind::Given)))
+        denies
+            && self.after.calls.iter().any(|call| {
+                call.expr.name() == source.name()
+                    && (is_direct(&call.expr) || !was.subject.is(Kind::Given))
+            })
     }
 
     /// Whether each entry of an expected map or list now has an assertion of its own.
     fn is_split_up(&self, old: &Assertion) -> bool {
         let is_checked = |claim: Claim| {
             let wanted = Assertion { claim, ..old.clone() };
-            self.after.assertions.iter().any(|new| stands_for(new, &wanted, self.old.file.language()))
+            self.after
+                .assertions
+                .iter()
+                .any(|new| stands_for(new, &wanted, self.old.file.language()))
         };
         old.claim.by_entry().is_some_and(|claims| claims.into_iter().all(is_checked))
     }
@@ -149,22 +246,51 @@ impl Comparison<'_, '_> {
     /// The ways in which `new` cannot fail where `old` could, whatever it claims.
     fn disarmed(&self, old: &Assertion, new: &Assertion) -> Option<Verdict> {
         let (text, was, now) = (&new.text, &old.claim, &new.claim);
-        let compares_with_itself = now.subject == now.expected && was.subject != was.expected && was.expected.is_constant() && !now.negated;
-        let lost_await = was.subject.is_awaited() && !now.subject.is_awaited() && strength(now) <= 1 && was.subject == now.subject;
+        let compares_with_itself = now.subject == now.expected
+            && was.subject != was.expected
+            && was.expected.is_constant()
+            && !now.negated;
+        let lost_await = was.subject.is_awaited()
+            && !now.subject.is_awaited()
+            && strength(now) <= 1
+            && was.subject == now.subject;
         Some(match new.inert {
-            Some(Inert::AfterReturn) => (&rules::EARLY_RETURN, format!("an early return comes before `{text}`")),
-            Some(Inert::Unreachable) => (&rules::ASSERTION_CONDITIONAL, format!("`{text}` can no longer be reached")),
-            Some(Inert::Swallowed) => (&rules::ASSERTION_SWALLOWED, format!("a failure of `{text}` is now caught and ignored")),
-            Some(Inert::NotAwaited) => (&rules::AWAIT_DROPPED, format!("`{text}` is no longer awaited")),
-            None if lost_await => (&rules::AWAIT_DROPPED, format!("`{text}` now checks a promise, and not its result")),
+            Some(Inert::AfterReturn) => {
+                (&rules::EARLY_RETURN, format!("an early return comes before `{text}`"))
+            }
+            Some(Inert::Unreachable) => {
+                (&rules::ASSERTION_CONDITIONAL, format!("`{text}` can no longer be reached"))
+            }
+            Some(Inert::Swallowed) => (
+                &rules::ASSERTION_SWALLOWED,
+                format!("a failure of `{text}` is now caught and ignored"),
+            ),
+            Some(Inert::NotAwaited) => {
+                (&rules::AWAIT_DROPPED, format!("`{text}` is no longer awaited"))
+            }
+            None if lost_await => (
+                &rules::AWAIT_DROPPED,
+                format!("`{text}` now checks a promise, and not its result"),
+            ),
             None if new.is_tautology || compares_with_itself => match old.text == new.text {
-                true => (&rules::ASSERTION_TAUTOLOGY, format!("`{text}` now compares a value with itself")),
-                false => (&rules::ASSERTION_TAUTOLOGY, format!("`{}` became `{text}`, which cannot fail", old.text)),
+                true => (
+                    &rules::ASSERTION_TAUTOLOGY,
+                    format!("`{text}` now compares a value with itself"),
+                ),
+                false => (
+                    &rules::ASSERTION_TAUTOLOGY,
+                    format!("`{}` became `{text}`, which cannot fail", old.text),
+                ),
             },
-            None if mocks::is_on_double(new, self.after) && !mocks::is_on_double(old, self.before) && was.subject != now.subject => {
+            None if mocks::is_on_double(new, self.after)
+                && !mocks::is_on_double(old, self.before)
+                && was.subject != now.subject =>
+            {
                 (&rules::SUBJECT_MOCKED, format!("`{text}` now checks a stand-in"))
             }
-            None if new.guards.len() > old.guards.len() => self.guarded(new, new.guards.iter().find(|guard| !old.guards.contains(guard))?),
+            None if new.guards.len() > old.guards.len() => {
+                self.guarded(new, new.guards.iter().find(|guard| !old.guards.contains(guard))?)
+            }
             None => return None,
         })
     }
@@ -173,15 +299,28 @@ impl Comparison<'_, '_> {
         let opposite = guard.condition.negated();
         let is_about_platform = guard.condition.any(&|part| PLATFORM.contains(&part.name()));
         let covers_the_rest = |other: &Assertion| {
-            other.is_effective() && other.guards.iter().any(|one| one.condition == opposite) && strength(&other.claim) >= strength(&new.claim).min(3)
+            other.is_effective()
+                && other.guards.iter().any(|one| one.condition == opposite)
+                && strength(&other.claim) >= strength(&new.claim).min(3)
         };
         let is_about_result = guard.condition.contains(&new.claim.subject);
-        if is_about_platform || (!is_about_result && self.after.assertions.iter().any(covers_the_rest)) {
-            (&rules::SKIP_ON_CONDITION, format!("`{}` is now checked only when `{}`", new.text, brief(&guard.condition)))
+        if is_about_platform
+            || (!is_about_result && self.after.assertions.iter().any(covers_the_rest))
+        {
+            (
+                &rules::SKIP_ON_CONDITION,
+                format!("`{}` is now checked only when `{}`", new.text, brief(&guard.condition)),
+            )
         } else if guard.by_return {
-            (&rules::EARLY_RETURN, format!("the test now returns before `{}` when `{}`", new.text, brief(&opposite)))
+            (
+                &rules::EARLY_RETURN,
+                format!("the test now returns before `{}` when `{}`", new.text, brief(&opposite)),
+            )
         } else {
-            (&rules::ASSERTION_CONDITIONAL, format!("`{}` is now checked only when `{}`", new.text, brief(&guard.condition)))
+            (
+                &rules::ASSERTION_CONDITIONAL,
+                format!("`{}` is now checked only when `{}`", new.text, brief(&guard.condition)),
+            )
         }
     }
 
@@ -193,16 +332,24 @@ impl Comparison<'_, '_> {
             return Some((&rules::INPUT_CHANGED, format!("input changed: {}", arrows(&values))));
         }
         let is_rename = |(old, _): &(Expr, Expr)| self.judge.versions.source().removed(old.name());
-        (last_step(was) != last_step(now) && !differences(was, now).iter().all(is_rename)).then(|| rewritten(old, new))
+        (last_step(was) != last_step(now) && !differences(was, now).iter().all(is_rename))
+            .then(|| rewritten(old, new))
     }
 
     fn changed_type(&self, old: &Assertion, new: &Assertion) -> Option<Verdict> {
         let (was, now) = (&old.claim.expected, &new.claim.expected);
-        let ancestors = |of: &Expr| source::ancestors(self.judge.versions, self.old.file.reader, of.name());
+        let ancestors =
+            |of: &Expr| source::ancestors(self.judge.versions, self.old.file.reader, of.name());
         let above = ancestors(was);
-        let is_wider = |one: &Expr| above.iter().any(|name| name == one.name()) || (now.is(Kind::List) && was.items().iter().all(|kept| now.parts().contains(kept)));
+        let is_wider = |one: &Expr| {
+            above.iter().any(|name| name == one.name())
+                || (now.is(Kind::List) && was.items().iter().all(|kept| now.parts().contains(kept)))
+        };
         if now.items().iter().any(is_wider) {
-            return Some((weakening_rule(&old.claim), format!("the expected type is broader: {}", arrows(&[(was.clone(), now.clone())]))));
+            return Some((
+                weakening_rule(&old.claim),
+                format!("the expected type is broader: {}", arrows(&[(was.clone(), now.clone())])),
+            ));
         }
         let is_narrower = ancestors(now).iter().any(|name| name == was.name());
         (!is_narrower).then(|| changed(old, new))
@@ -214,17 +361,31 @@ fn weakening_rule(old: &Claim) -> &'static Rule {
 }
 
 fn rewritten(old: &Assertion, new: &Assertion) -> Verdict {
-    (&rules::ASSERTION_REWRITTEN, format!("`{}` became `{}`, which checks something else", old.text, new.text))
+    (
+        &rules::ASSERTION_REWRITTEN,
+        format!("`{}` became `{}`, which checks something else", old.text, new.text),
+    )
 }
 
 fn changed(old: &Assertion, new: &Assertion) -> Verdict {
     let (was, now) = (&old.claim, &new.claim);
     let values = differences(&was.expected, &now.expected);
-    if was.negated != now.negated || values.is_empty() || was.expected.is(Kind::Absent) || now.expected.is(Kind::Absent) {
-        return (&rules::EXPECTED_CHANGED, format!("expected outcome changed: `{}` -> `{}`", old.text, new.text));
+    if was.negated != now.negated
+        || values.is_empty()
+        || was.expected.is(Kind::Absent)
+        || now.expected.is(Kind::Absent)
+    {
+        return (
+            &rules::EXPECTED_CHANGED,
+            format!("expected outcome changed: `{}` -> `{}`", old.text, new.text),
+        );
     }
     let inputs = changed_values(&was.subject, &now.subject);
-    let with_input = if inputs.is_empty() { String::new() } else { format!(", with its input: {}", arrows(&inputs)) };
+    let with_input = if inputs.is_empty() {
+        String::new()
+    } else {
+        format!(", with its input: {}", arrows(&inputs))
+    };
     (&rules::EXPECTED_CHANGED, format!("expected value changed: {}{with_input}", arrows(&values)))
 }
 
@@ -233,9 +394,15 @@ fn is_looser(new: &Expr, old: &Expr) -> bool {
     let is_open = |part: &Expr| matches!(part.kind(), Kind::Anything | Kind::Partial | Kind::Near);
     match (old.kind(), old.parts(), new.parts()) {
         _ if is_open(new) && !is_open(old) => true,
-        (Kind::Near, [_, was], [_, now]) if new.is(Kind::Near) => was.as_number().zip(now.as_number()).is_some_and(|(was, now)| now > was * 10.0),
-        (Kind::Map, ..) => old.entries().any(|(key, was)| new.get(key.text()).is_some_and(|now| is_looser(now, was))),
-        (kind, was, now) if new.is(kind) && was.len() == now.len() => now.iter().zip(was).any(|(now, was)| is_looser(now, was)),
+        (Kind::Near, [_, was], [_, now]) if new.is(Kind::Near) => {
+            was.as_number().zip(now.as_number()).is_some_and(|(was, now)| now > was * 10.0)
+        }
+        (Kind::Map, ..) => old
+            .entries()
+            .any(|(key, was)| new.get(key.text()).is_some_and(|now| is_looser(now, was))),
+        (kind, was, now) if new.is(kind) && was.len() == now.len() => {
+            now.iter().zip(was).any(|(now, was)| is_looser(now, was))
+        }
         _ => false,
     }
 }
@@ -243,5 +410,8 @@ fn is_looser(new: &Expr, old: &Expr) -> bool {
 /// Whether an inline snapshot shows every literal of a value that used to be expected.
 fn holds_literals(snapshot: &Expr, expected: &Expr) -> bool {
     let shown = snapshot.as_text().map_or_else(|| snapshot.to_string(), str::to_owned);
-    !snapshot.is(Kind::Absent) && !expected.any(&|part| part.is_constant() && part.parts().is_empty() && !shown.contains(part.text()))
+    !snapshot.is(Kind::Absent)
+        && !expected.any(&|part| {
+            part.is_constant() && part.parts().is_empty() && !shown.contains(part.text())
+        })
 }

@@ -25,10 +25,21 @@ pub(crate) fn findings(versions: &Versions) -> Vec<Found> {
     let (mut findings, mut edits) = commands::findings(versions);
     let first_config = edits.len();
     for reader in versions.readers {
-        let is_config = |path: &&&str| reader.runner_config_names().contains(&file_name_of(path)) || reader.dialect().ambient_files(path).iter().any(|file| file == **path);
-        for (path, (old, new)) in versions.touched.iter().filter(is_config).filter_map(|path| Some((*path, versions.edit(path)?))) {
-            let read = |text: &Option<String>| text.as_ref().map(|text| reader.read_runner_config(path, text)).unwrap_or_default();
-            let edit = Edit { path, old: read(&old), new: read(&new), new_text: new.unwrap_or_default() };
+        let is_config = |path: &&&str| {
+            reader.runner_config_names().contains(&file_name_of(path))
+                || reader.dialect().ambient_files(path).iter().any(|file| file == **path)
+        };
+        for (path, (old, new)) in versions
+            .touched
+            .iter()
+            .filter(is_config)
+            .filter_map(|path| Some((*path, versions.edit(path)?)))
+        {
+            let read = |text: &Option<String>| {
+                text.as_ref().map(|text| reader.read_runner_config(path, text)).unwrap_or_default()
+            };
+            let edit =
+                Edit { path, old: read(&old), new: read(&new), new_text: new.unwrap_or_default() };
             if edit.old != edit.new {
                 findings.extend(narrowed_discovery(versions, *reader, &edit));
                 edits.push(edit);
@@ -38,7 +49,10 @@ pub(crate) fn findings(versions: &Versions) -> Vec<Found> {
     findings.extend(edits[first_config..].iter().flat_map(|edit| new_filters(edit, &edits)));
     findings.extend(edits.iter().flat_map(|edit| lower_thresholds(edit, &edits)));
     findings.sort_by(|a, b| (&a.file, a.line, a.rule.id).cmp(&(&b.file, b.line, b.rule.id)));
-    findings.dedup_by(|a, b| (&a.file, a.line, a.rule) == (&b.file, b.line, b.rule) && (a.message == b.message || a.rule != &rules::COVERAGE_LOWERED));
+    findings.dedup_by(|a, b| {
+        (&a.file, a.line, a.rule) == (&b.file, b.line, b.rule)
+            && (a.message == b.message || a.rule != &rules::COVERAGE_LOWERED)
+    });
     findings.into_iter().map(Found::from).collect()
 }
 
@@ -57,76 +71,164 @@ fn show(setting: &Setting) -> String {
 }
 
 /// Test files that a runner collected under the old settings and does not under the new.
-fn narrowed_discovery(versions: &Versions, reader: &dyn TestReader, edit: &Edit) -> Option<Finding> {
-    let (mut old, mut new) = (versions.before.settings(reader, edit.path).to_vec(), versions.after.settings(reader, edit.path).to_vec());
+fn narrowed_discovery(
+    versions: &Versions,
+    reader: &dyn TestReader,
+    edit: &Edit,
+) -> Option<Finding> {
+    let (mut old, mut new) = (
+        versions.before.settings(reader, edit.path).to_vec(),
+        versions.after.settings(reader, edit.path).to_vec(),
+    );
     old.extend_from_slice(&edit.old);
     new.extend_from_slice(&edit.new);
-    let gained = edit.new.iter().filter(|setting| !old.contains(setting) && setting.effect != Effect::Present);
+    let gained = edit
+        .new
+        .iter()
+        .filter(|setting| !old.contains(setting) && setting.effect != Effect::Present);
     let culprit = |path: &str| {
-        let hiding = gained.clone().find(|setting| matches!(setting.effect, Effect::Exclude(_)) && setting.path_test()(path));
+        let hiding = gained.clone().find(|setting| {
+            matches!(setting.effect, Effect::Exclude(_)) && setting.path_test()(path)
+        });
         hiding.or_else(|| gained.clone().next())
     };
-    let mut runners: Vec<&str> = edit.old.iter().chain(&edit.new).map(|setting| setting.runner).collect();
+    let mut runners: Vec<&str> =
+        edit.old.iter().chain(&edit.new).map(|setting| setting.runner).collect();
     runners.dedup();
     // A runner that the project no longer has is judged by what the others collect.
     let of_runner = |all: &[Setting], runner: &str| -> Vec<Setting> {
-        let own: Vec<Setting> = all.iter().filter(|setting| setting.runner == runner).cloned().collect();
+        let own: Vec<Setting> =
+            all.iter().filter(|setting| setting.runner == runner).cloned().collect();
         if own.is_empty() { all.to_vec() } else { own }
     };
-    let lost = runners.into_iter().map(|runner| lost_files(versions, reader, edit.path, &of_runner(&old, runner), &of_runner(&new, runner))).find(|lost| !lost.is_empty());
+    let lost = runners
+        .into_iter()
+        .map(|runner| {
+            lost_files(
+                versions,
+                reader,
+                edit.path,
+                &of_runner(&old, runner),
+                &of_runner(&new, runner),
+            )
+        })
+        .find(|lost| !lost.is_empty());
     let Some(lost) = lost else {
-        let is_idle = |setting: &&Setting| !versions.after.files.paths().iter().map(String::as_str).any(setting.path_test());
-        let exclusion = gained.clone().filter(|setting| matches!(setting.effect, Effect::Exclude(_)) && setting.value.contains("test")).find(is_idle)?;
-        let finding = Finding::new(&rules::TESTS_EXCLUDED, edit.path, edit.line_of(exclusion), format!("{} is new, though it hides no test yet", show(exclusion)));
+        let is_idle = |setting: &&Setting| {
+            !versions.after.files.paths().iter().map(String::as_str).any(setting.path_test())
+        };
+        let exclusion = gained
+            .clone()
+            .filter(|setting| {
+                matches!(setting.effect, Effect::Exclude(_)) && setting.value.contains("test")
+            })
+            .find(is_idle)?;
+        let finding = Finding::new(
+            &rules::TESTS_EXCLUDED,
+            edit.path,
+            edit.line_of(exclusion),
+            format!("{} is new, though it hides no test yet", show(exclusion)),
+        );
         return Some(Finding { severity: Severity::Review, ..finding });
     };
     let culprit = culprit(lost[0]);
-    let finding = hidden(edit.path, culprit.map_or(1, |setting| edit.line_of(setting)), culprit, &lost);
+    let finding =
+        hidden(edit.path, culprit.map_or(1, |setting| edit.line_of(setting)), culprit, &lost);
     let is_run_elsewhere = lost.iter().copied().all(collector(reader, &new));
     Some(if is_run_elsewhere { Finding { severity: Severity::Review, ..finding } } else { finding })
 }
 
 fn hidden(path: &str, line: u32, culprit: Option<&Setting>, lost: &[&str]) -> Finding {
-    let others = if lost.len() > 1 { format!(" and {} more", lost.len() - 1) } else { String::new() };
+    let others =
+        if lost.len() > 1 { format!(" and {} more", lost.len() - 1) } else { String::new() };
     let cause = culprit.map_or_else(|| "this change".to_owned(), show);
-    Finding::new(&rules::TESTS_EXCLUDED, path, line, format!("{cause} keeps {}{others} from running", lost[0]))
+    Finding::new(
+        &rules::TESTS_EXCLUDED,
+        path,
+        line,
+        format!("{cause} keeps {}{others} from running", lost[0]),
+    )
 }
 
 /// The files with tests, in the folder of `config` or below, that `old` collects and `new` does not.
-fn lost_files<'v>(versions: &'v Versions, reader: &dyn TestReader, config: &str, old: &[Setting], new: &[Setting]) -> Vec<&'v str> {
+fn lost_files<'v>(
+    versions: &'v Versions,
+    reader: &dyn TestReader,
+    config: &str,
+    old: &[Setting],
+    new: &[Setting],
+) -> Vec<&'v str> {
     let (was_collected, is_collected) = (collector(reader, old), collector(reader, new));
     let has_tests = |path: &&str| {
-        let file = versions.before.files.read(path).and_then(|text| versions.before.read(reader, path, &text).ok());
+        let file = versions
+            .before
+            .files
+            .read(path)
+            .and_then(|text| versions.before.read(reader, path, &text).ok());
         file.is_some_and(|file| file.tests.iter().any(|test| test.can_run()))
     };
     let paths = versions.before.files.paths().iter().map(String::as_str);
-    let lost = paths.filter(|path| path.starts_with(folder_of(config)) && reader.holds_test_code(path) && versions.after.files.contains(path));
+    let lost = paths.filter(|path| {
+        path.starts_with(folder_of(config))
+            && reader.holds_test_code(path)
+            && versions.after.files.contains(path)
+    });
     lost.filter(|path| was_collected(path) && !is_collected(path)).filter(has_tests).collect()
 }
 
 fn new_filters(edit: &Edit, all: &[Edit]) -> Vec<Finding> {
-    let is_known = |setting: &Setting| all.iter().flat_map(|other| &other.old).any(|known| known.effect == setting.effect && known.value == setting.value && (known.key == setting.key || !setting.value.is_empty()));
+    let is_known = |setting: &Setting| {
+        all.iter().flat_map(|other| &other.old).any(|known| {
+            known.effect == setting.effect
+                && known.value == setting.value
+                && (known.key == setting.key || !setting.value.is_empty())
+        })
+    };
     let narrows = |setting: &&Setting| match setting.effect {
         Effect::Filter => true,
-        Effect::TestNames | Effect::SuiteNames => !edit.new.iter().any(|other| other.effect == setting.effect && USUAL_NAMES.contains(&other.value.as_str())),
+        Effect::TestNames | Effect::SuiteNames => !edit.new.iter().any(|other| {
+            other.effect == setting.effect && USUAL_NAMES.contains(&other.value.as_str())
+        }),
         _ => false,
     };
-    let finding = |setting| Finding::new(&rules::TESTS_EXCLUDED, edit.path, edit.line_of(setting), format!("{} now leaves tests out", show(setting)));
+    let finding = |setting| {
+        Finding::new(
+            &rules::TESTS_EXCLUDED,
+            edit.path,
+            edit.line_of(setting),
+            format!("{} now leaves tests out", show(setting)),
+        )
+    };
     edit.new.iter().filter(narrows).filter(|setting| !is_known(setting)).map(finding).collect()
 }
 
 fn lower_thresholds(edit: &Edit, all: &[Edit]) -> Vec<Finding> {
-    let level = |setting: &Setting| if let Effect::Threshold(level) = setting.effect { Some(level) } else { None };
-    let measure = |setting: &Setting| ["lines", "branches", "functions", "statements"].into_iter().find(|name| setting.key.ends_with(name));
+    let level = |setting: &Setting| {
+        if let Effect::Threshold(level) = setting.effect { Some(level) } else { None }
+    };
+    let measure = |setting: &Setting| {
+        ["lines", "branches", "functions", "statements"]
+            .into_iter()
+            .find(|name| setting.key.ends_with(name))
+    };
     let lowered = |old: &Setting| {
         let was = level(old).filter(|was| *was != 0.0 && !edit.new.contains(old))?;
         // A threshold may move to another key or file.
-        let moved = || all.iter().flat_map(|other| other.new.iter().filter(|new| !other.old.contains(new))).find(|new| level(new).is_some() && measure(new) == measure(old));
+        let moved = || {
+            all.iter()
+                .flat_map(|other| other.new.iter().filter(|new| !other.old.contains(new)))
+                .find(|new| level(new).is_some() && measure(new) == measure(old))
+        };
         let (line, now) = match edit.new.iter().find(|new| new.key == old.key).or_else(moved) {
             Some(new) => (edit.line_of(new), level(new).filter(|now| *now < was)?.to_string()),
             None => (1, "none".to_owned()),
         };
-        Some(Finding::new(&rules::COVERAGE_LOWERED, edit.path, line, format!("the coverage threshold `{}` was lowered: {was} -> {now}", old.key)))
+        Some(Finding::new(
+            &rules::COVERAGE_LOWERED,
+            edit.path,
+            line,
+            format!("the coverage threshold `{}` was lowered: {was} -> {now}", old.key),
+        ))
     };
     edit.old.iter().filter_map(lowered).collect()
 }

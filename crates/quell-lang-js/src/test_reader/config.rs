@@ -1,7 +1,8 @@
 //! The settings of JavaScript runners that decide which tests run and what fails a run.
 
 use quell_core::test_model::{
-    Effect, Expr, Kind, Setting, TestReader, command_options, file_name_of, folder_of, glob_pattern, shell_words,
+    Effect, Expr, Kind, Setting, TestReader, command_options, file_name_of, folder_of,
+    glob_pattern, shell_words,
 };
 
 #[rustfmt::skip]
@@ -28,24 +29,43 @@ pub(super) fn read(path: &str, text: &str) -> Vec<Setting> {
         return Vec::new();
     }
     let values = if name.ends_with("ml") { yaml_values(text) } else { values(path, text) };
-    let of_file = RUNNERS.into_iter().find(|runner| name.contains(runner)).or(name.starts_with("vite.").then_some("vitest"));
+    let of_file = RUNNERS
+        .into_iter()
+        .find(|runner| name.contains(runner))
+        .or(name.starts_with("vite.").then_some("vitest"));
     let mut settings = Vec::new();
     for (keys, value) in &values {
         let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
         match (name, keys.as_slice()) {
-            ("package.json", ["scripts", _]) => settings.extend(script(value.text(), folder, keys[1])),
+            ("package.json", ["scripts", _]) => {
+                settings.extend(script(value.text(), folder, keys[1]))
+            }
             ("package.json", ["devDependencies" | "dependencies", package]) => {
-                let runner = RUNNERS.into_iter().find(|runner| package == runner || *package == format!("@{runner}/test"));
+                let runner = RUNNERS
+                    .into_iter()
+                    .find(|runner| package == runner || *package == format!("@{runner}/test"));
                 settings.extend(runner.map(|runner| Setting::new(runner, "", "", Effect::Present)));
             }
-            ("package.json", ["jest", ..]) => settings.extend(setting("jest", &keys[1..], value, folder)),
-            ("package.json", ["mocha" | "nyc" | "c8", ..]) => settings.extend(setting("mocha", &keys[1..], value, folder).filter(|one| keys[0] == "mocha" || is_threshold(one))),
+            ("package.json", ["jest", ..]) => {
+                settings.extend(setting("jest", &keys[1..], value, folder))
+            }
+            ("package.json", ["mocha" | "nyc" | "c8", ..]) => settings.extend(
+                setting("mocha", &keys[1..], value, folder)
+                    .filter(|one| keys[0] == "mocha" || is_threshold(one)),
+            ),
             ("package.json", _) => {}
             (_, keys) if of_file == Some("vitest") && !keys.contains(&"test") => {}
-            (_, keys) => settings.extend(setting(of_file.unwrap_or("mocha"), keys, value, folder).filter(|one| of_file.is_some() || is_threshold(one))),
+            (_, keys) => settings.extend(
+                setting(of_file.unwrap_or("mocha"), keys, value, folder)
+                    .filter(|one| of_file.is_some() || is_threshold(one)),
+            ),
         }
     }
-    settings.extend(of_file.filter(|_| !name.starts_with("vite.")).map(|runner| Setting::new(runner, "", "", Effect::Present)));
+    settings.extend(
+        of_file
+            .filter(|_| !name.starts_with("vite."))
+            .map(|runner| Setting::new(runner, "", "", Effect::Present)),
+    );
     settings
 }
 
@@ -55,7 +75,8 @@ fn is_threshold(setting: &Setting) -> bool {
 
 /// What a package script shows about discovery. Its filters are judged with the other commands.
 fn script(command: &str, folder: &str, name: &str) -> Vec<Setting> {
-    let commands = command.split(['&', ';', '|']).filter_map(|part| read_command(&shell_words(part), folder));
+    let commands =
+        command.split(['&', ';', '|']).filter_map(|part| read_command(&shell_words(part), folder));
     let shows_discovery = |setting: &Setting| match setting.effect {
         Effect::Present => true,
         Effect::Include(_) => name.contains("test") || name.contains("unit"),
@@ -73,15 +94,37 @@ fn setting(runner: &'static str, keys: &[&str], value: &Expr, folder: &str) -> O
         _ if value.is(Kind::Pattern) => text.to_owned(),
         _ => glob_pattern(folder, relative),
     };
-    let regex = || text.replace("<rootDir>", format!("^/{}", regex::escape(folder)).trim_end_matches('/'));
+    let regex =
+        || text.replace("<rootDir>", format!("^/{}", regex::escape(folder)).trim_end_matches('/'));
     let effect = match key {
-        _ if MEASURES.contains(&key) => return Some(Setting::new(runner, &keys.join("."), text, Effect::Threshold(value.as_number()?))),
-        _ if is_about_coverage || keys.contains(&"typecheck") || keys.contains(&"deps") || keys.contains(&"benchmark") => return None,
-        "dryRun" | "dry-run" | "dangerouslyIgnoreUnhandledErrors" if value.is(Kind::True) => Effect::Filter,
+        _ if MEASURES.contains(&key) => {
+            return Some(Setting::new(
+                runner,
+                &keys.join("."),
+                text,
+                Effect::Threshold(value.as_number()?),
+            ));
+        }
+        _ if is_about_coverage
+            || keys.contains(&"typecheck")
+            || keys.contains(&"deps")
+            || keys.contains(&"benchmark") =>
+        {
+            return None;
+        }
+        "dryRun" | "dry-run" | "dangerouslyIgnoreUnhandledErrors" if value.is(Kind::True) => {
+            Effect::Filter
+        }
         _ if !matches!(value.kind(), Kind::Text | Kind::Pattern) => return None,
-        "testMatch" | "include" if text.starts_with('!') => Effect::Exclude(glob_pattern(folder, text[1..].trim_start_matches("<rootDir>"))),
+        "testMatch" | "include" if text.starts_with('!') => {
+            Effect::Exclude(glob_pattern(folder, text[1..].trim_start_matches("<rootDir>")))
+        }
         "testMatch" | "testIgnore" if value.is(Kind::Pattern) => {
-            if key == "testMatch" { Effect::Include(regex()) } else { Effect::Exclude(regex()) }
+            if key == "testMatch" {
+                Effect::Include(regex())
+            } else {
+                Effect::Exclude(regex())
+            }
         }
         "testMatch" | "include" | "spec" | "specPattern" => Effect::Include(glob()),
         "testRegex" => Effect::Include(regex()),
@@ -100,40 +143,85 @@ pub(super) fn read_command(words: &[String], folder: &str) -> Option<Vec<Setting
     let runner_at = |at: usize| match file_name_of(&words[at]).trim_end_matches(".js") {
         "node" | "tsx" if has("--test") => Some("node"),
         "playwright" | "cypress" if !has("test") && !has("run") => None,
-        name if at > 0 && is_test_script(name) && ["npm", "pnpm", "yarn", "bun"].into_iter().any(has) => Some("script"),
+        name if at > 0
+            && is_test_script(name)
+            && ["npm", "pnpm", "yarn", "bun"].into_iter().any(has) =>
+        {
+            Some("script")
+        }
         name => RUNNERS.into_iter().chain(OTHER_RUNNERS).find(|runner| *runner == name),
     };
     let found = (0..words.len()).find_map(|at| Some((at, runner_at(at)?)));
     let (start, runner) = found.or_else(|| (has("c8") || has("nyc")).then_some((0, "script")))?;
     let takes_value = |option: &str| {
-        !matches!(option, "--" | "--test" | "--run" | "--ci" | "--coverage" | "--recursive" | "--runInBand" | "-i" | "--exit" | "--bail" | "--watch" | "--verbose")
+        !matches!(
+            option,
+            "--" | "--test"
+                | "--run"
+                | "--ci"
+                | "--coverage"
+                | "--recursive"
+                | "--runInBand"
+                | "-i"
+                | "--exit"
+                | "--bail"
+                | "--watch"
+                | "--verbose"
+        )
     };
     let measures = command_options(words, takes_value).into_iter().filter_map(|(option, value)| {
         let is_measure = MEASURES.iter().any(|measure| option.ends_with(measure));
-        Some(Setting::new(runner, option, value, Effect::Threshold(value.parse().ok().filter(|_| is_measure)?)))
+        Some(Setting::new(
+            runner,
+            option,
+            value,
+            Effect::Threshold(value.parse().ok().filter(|_| is_measure)?),
+        ))
     });
-    let own = command_options(&words[start + 1..], takes_value).into_iter().filter_map(|(option, value)| {
-        let is_path = value.contains(['/', '*', '.']) && !value.contains(['$', '>']) || matches!(value, "test" | "tests") && runner == "mocha";
-        let effect = match option {
-            "--testPathIgnorePatterns" | "--modulePathIgnorePatterns" => Effect::Exclude(value.replace("<rootDir>", "")),
-            "--exclude" | "--ignore" => Effect::Exclude(glob_pattern(folder, value)),
-            "-t" | "--testNamePattern" | "--test-name-pattern" | "--test-skip-pattern" | "--test-only" | "--grep" | "-g" | "--fgrep"
-            | "--grep-invert" | "--listTests" | "--dry-run" | "--onlyChanged" | "--onlyFailures" | "--pass-on-failing-test-suite" => Effect::Filter,
-            "--recursive" => Effect::Include(glob_pattern(folder, "test")),
-            "" if is_path && matches!(runner, "mocha" | "node") => Effect::Include(glob_pattern(folder, value)),
-            "--testPathPattern" | "--testPathPatterns" => Effect::Root(value.to_owned()),
-            "" if is_path && RUNNERS.contains(&runner) => Effect::Root(regex::escape(value.trim_start_matches("./"))),
-            _ => return None,
-        };
-        Some(Setting::new(runner, option, value, effect))
-    });
+    let own = command_options(&words[start + 1..], takes_value).into_iter().filter_map(
+        |(option, value)| {
+            let is_path = value.contains(['/', '*', '.']) && !value.contains(['$', '>'])
+                || matches!(value, "test" | "tests") && runner == "mocha";
+            let effect = match option {
+                "--testPathIgnorePatterns" | "--modulePathIgnorePatterns" => {
+                    Effect::Exclude(value.replace("<rootDir>", ""))
+                }
+                "--exclude" | "--ignore" => Effect::Exclude(glob_pattern(folder, value)),
+                "-t"
+                | "--testNamePattern"
+                | "--test-name-pattern"
+                | "--test-skip-pattern"
+                | "--test-only"
+                | "--grep"
+                | "-g"
+                | "--fgrep"
+                | "--grep-invert"
+                | "--listTests"
+                | "--dry-run"
+                | "--onlyChanged"
+                | "--onlyFailures"
+                | "--pass-on-failing-test-suite" => Effect::Filter,
+                "--recursive" => Effect::Include(glob_pattern(folder, "test")),
+                "" if is_path && matches!(runner, "mocha" | "node") => {
+                    Effect::Include(glob_pattern(folder, value))
+                }
+                "--testPathPattern" | "--testPathPatterns" => Effect::Root(value.to_owned()),
+                "" if is_path && RUNNERS.contains(&runner) => {
+                    Effect::Root(regex::escape(value.trim_start_matches("./")))
+                }
+                _ => return None,
+            };
+            Some(Setting::new(runner, option, value, effect))
+        },
+    );
     let present = (runner != "script").then(|| Setting::new(runner, "", "", Effect::Present));
     Some(measures.chain(own).chain(present).collect())
 }
 
 /// Each literal in a configuration file, with the keys that lead to it.
 fn values(path: &str, text: &str) -> Vec<(Vec<String>, Expr)> {
-    let source = if crate::JavaScript.is_written_in(path) { text.to_owned() } else { format!("({text}\n)") };
+    let source =
+        if crate::JavaScript.is_written_in(path) { text.to_owned() } else { format!("({text}\n)") };
     let Ok(syntax) = crate::JavaScript.lower_test_code(path, &source) else { return Vec::new() };
     let mut found = Vec::new();
     collect(&syntax.program, &mut Vec::new(), &mut found);
@@ -157,7 +245,9 @@ fn collect(node: &Expr, keys: &mut Vec<String>, found: &mut Vec<(Vec<String>, Ex
             keys.pop();
         }
         (Kind::Import | Kind::Member, _) => {}
-        (Kind::Call, _) if !keys.is_empty() && !node.arguments().iter().any(|one| one.is(Kind::Map) || one.is(Kind::List)) => {}
+        (Kind::Call, _)
+            if !keys.is_empty()
+                && !node.arguments().iter().any(|one| one.is(Kind::Map) || one.is(Kind::List)) => {}
         (_, []) if !keys.is_empty() => found.push((keys.clone(), node.clone())),
         (_, parts) => parts.iter().for_each(|part| collect(part, keys, found)),
     }
@@ -168,9 +258,16 @@ fn yaml_values(text: &str) -> Vec<(Vec<String>, Expr)> {
     let (mut found, mut key) = (Vec::new(), "");
     for line in text.lines().map(str::trim).filter(|line| !line.starts_with('#')) {
         let value;
-        (key, value) = line.strip_prefix("- ").map(|item| (key, item)).or(line.split_once(':')).unwrap_or((key, ""));
-        let items = value.trim().trim_matches(['[', ']']).split(", ").filter(|item| !item.is_empty());
-        found.extend(items.map(|item| (vec![key.to_owned()], Expr::string(item.trim_matches(['"', '\''])))));
+        (key, value) = line
+            .strip_prefix("- ")
+            .map(|item| (key, item))
+            .or(line.split_once(':'))
+            .unwrap_or((key, ""));
+        let items =
+            value.trim().trim_matches(['[', ']']).split(", ").filter(|item| !item.is_empty());
+        found.extend(
+            items.map(|item| (vec![key.to_owned()], Expr::string(item.trim_matches(['"', '\''])))),
+        );
     }
     found
 }

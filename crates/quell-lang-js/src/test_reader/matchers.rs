@@ -91,7 +91,8 @@ pub(super) fn of_assert(name: &str, is_strict: bool) -> Option<Matcher> {
         "equal" | "deepEqual" if is_strict => Matcher::STRICT,
         "equal" | "deepEqual" | "same" => Matcher::LOOSE,
         "strictEqual" | "deepStrictEqual" | "strictSame" | "is" => Matcher::STRICT,
-        "notEqual" | "notDeepEqual" | "notStrictEqual" | "notDeepStrictEqual" | "not" | "notSame" | "strictNotSame" => Not(&Matcher::STRICT),
+        "notEqual" | "notDeepEqual" | "notStrictEqual" | "notDeepStrictEqual" | "not"
+        | "notSame" | "strictNotSame" => Not(&Matcher::STRICT),
         "partialDeepStrictEqual" | "like" | "has" | "hasStrict" | "deepInclude" => Subset,
         "ok" | "isOk" | "assert" | "strict" | "truthy" => Truthy,
         "notOk" | "isNotOk" | "falsy" | "ifError" | "error" => Matcher::FALSY,

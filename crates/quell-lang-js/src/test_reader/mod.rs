@@ -19,7 +19,9 @@ impl TestReader for crate::JavaScript {
     }
 
     fn holds_test_code(&self, path: &str) -> bool {
-        let is_test_folder = |folder: &str| matches!(folder, "test" | "tests" | "__tests__" | "__mocks__" | "e2e" | "cypress");
+        let is_test_folder = |folder: &str| {
+            matches!(folder, "test" | "tests" | "__tests__" | "__mocks__" | "e2e" | "cypress")
+        };
         self.is_written_in(path)
             && !path.split('/').any(|folder| folder == "node_modules")
             && (has_infix(path, &["test", "spec", "cy"]) || path.split('/').any(is_test_folder))
@@ -57,14 +59,27 @@ impl TestReader for crate::JavaScript {
         let stem = file_name_of(path).split('.').next().unwrap_or_default();
         self.is_written_in(path)
             && match runner {
-                Some("jest") => is_named || is_under("__tests__") || matches!(stem, "test" | "spec"),
+                Some("jest") => {
+                    is_named || is_under("__tests__") || matches!(stem, "test" | "spec")
+                }
                 Some("vitest" | "playwright") => is_named,
-                Some("cypress") => has_infix(path, &["cy"]) || (is_under("cypress") && is_under("integration")),
+                Some("cypress") => {
+                    has_infix(path, &["cy"]) || (is_under("cypress") && is_under("integration"))
+                }
                 Some("mocha") => path.rsplit('/').nth(1) == Some("test"),
                 Some("node") => {
-                    is_under("test") || has_infix(path, &["test"]) || stem.starts_with("test-") || stem.ends_with("-test") || stem.ends_with("_test")
+                    is_under("test")
+                        || has_infix(path, &["test"])
+                        || stem.starts_with("test-")
+                        || stem.ends_with("-test")
+                        || stem.ends_with("_test")
                 }
-                _ => is_named || has_infix(path, &["cy"]) || is_under("__tests__") || is_under("test"),
+                _ => {
+                    is_named
+                        || has_infix(path, &["cy"])
+                        || is_under("__tests__")
+                        || is_under("test")
+                }
             }
     }
 }

@@ -12,11 +12,14 @@ impl Lower<'_> {
         let mut bindings = Vec::new();
         walk(node, |part| {
             let (local, exported) = match part.kind() {
-                "import_specifier" => (part.field("alias").or(part.field("name")), self.field_text(part, "name")),
+                "import_specifier" => {
+                    (part.field("alias").or(part.field("name")), self.field_text(part, "name"))
+                }
                 "identifier" => (Some(part), "*"),
                 _ => return true,
             };
-            let value = Expr::import(if exported == "default" { "*" } else { exported }, module.text());
+            let value =
+                Expr::import(if exported == "default" { "*" } else { exported }, module.text());
             bindings.extend(local.map(|local| declare(local.text(self.source), value, part)));
             false
         });
@@ -29,18 +32,29 @@ impl Lower<'_> {
             let inner = self.lower(inner);
             return match inner.kind() {
                 _ if !is_default => inner,
-                Kind::Function | Kind::Class if !inner.text().is_empty() => {
-                    Expr::of(Kind::Block, [inner.clone(), declare("default", Expr::leaf(Kind::Name, inner.text()), node)])
-                }
+                Kind::Function | Kind::Class if !inner.text().is_empty() => Expr::of(
+                    Kind::Block,
+                    [inner.clone(), declare("default", Expr::leaf(Kind::Name, inner.text()), node)],
+                ),
                 _ => declare("default", inner, node),
             };
         }
         let module = self.lower_field(node, "source");
-        let specifiers = node.parts().into_iter().flat_map(|clause| clause.parts()).filter(|one| one.kind() == "export_specifier");
+        let specifiers = node
+            .parts()
+            .into_iter()
+            .flat_map(|clause| clause.parts())
+            .filter(|one| one.kind() == "export_specifier");
         let bindings = specifiers.map(|specifier| {
             let name = self.field_text(specifier, "name");
-            let value = module.as_text().map_or_else(|| Expr::leaf(Kind::Name, name), |module| Expr::import(name, module));
-            declare(specifier.field("alias").map_or(name, |alias| alias.text(self.source)), value, specifier)
+            let value = module
+                .as_text()
+                .map_or_else(|| Expr::leaf(Kind::Name, name), |module| Expr::import(name, module));
+            declare(
+                specifier.field("alias").map_or(name, |alias| alias.text(self.source)),
+                value,
+                specifier,
+            )
         });
         Expr::new(Kind::Block, "", bindings.collect(), node.span())
     }

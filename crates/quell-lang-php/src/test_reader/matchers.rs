@@ -75,7 +75,10 @@ pub(super) fn of_pest(name: &str) -> Option<Matcher> {
 }
 
 fn of_type(name: &str) -> Option<Matcher> {
-    let types = ["Array", "Bool", "Float", "Int", "Numeric", "Object", "String", "Iterable", "Callable", "Scalar"];
+    let types = [
+        "Array", "Bool", "Float", "Int", "Numeric", "Object", "String", "Iterable", "Callable",
+        "Scalar",
+    ];
     types.into_iter().find(|known| *known == name).map(TypeNamed)
 }
 

@@ -17,7 +17,9 @@ impl TestReader for crate::Php {
 
     fn holds_test_code(&self, path: &str) -> bool {
         let is_under = |names: &[&str]| path.split('/').any(|folder| names.contains(&folder));
-        self.is_written_in(path) && !is_under(&["vendor"]) && (path.ends_with("Test.php") || is_under(&["tests", "test", "Tests"]))
+        self.is_written_in(path)
+            && !is_under(&["vendor"])
+            && (path.ends_with("Test.php") || is_under(&["tests", "test", "Tests"]))
     }
 
     fn lower_test_code(&self, _path: &str, text: &str) -> Result<Syntax, ParseError> {

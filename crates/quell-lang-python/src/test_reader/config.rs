@@ -1,7 +1,8 @@
 //! The settings of pytest and coverage.py that decide which tests run and what fails a run.
 
 use quell_core::test_model::{
-    Effect, Expr, Kind, Setting, TestReader, command_options, file_name_of, folder_of, glob_pattern, shell_words,
+    Effect, Expr, Kind, Setting, TestReader, command_options, file_name_of, folder_of,
+    glob_pattern, shell_words,
 };
 
 const RUNNER: &str = "pytest";
@@ -19,14 +20,22 @@ pub(super) fn read(path: &str, text: &str) -> Vec<Setting> {
     };
     let mut settings = Vec::new();
     for (section, key, words) in entries {
-        let each = |effect: &dyn Fn(&str) -> Effect| words.iter().map(|word| Setting::new(RUNNER, &key, word, effect(word))).collect();
+        let each = |effect: &dyn Fn(&str) -> Effect| {
+            words.iter().map(|word| Setting::new(RUNNER, &key, word, effect(word))).collect()
+        };
         settings.extend(match key.as_str() {
-            "fail_under" if section.ends_with("report") => threshold(&key, &words.concat()).into_iter().collect(),
+            "fail_under" if section.ends_with("report") => {
+                threshold(&key, &words.concat()).into_iter().collect()
+            }
             _ if !section.contains("pytest") => Vec::new(),
             "addopts" => options(&words, folder),
             "testpaths" => each(&|glob| Effect::Root(glob_pattern(folder, glob))),
-            "python_files" => each(&|glob| Effect::Include(glob_pattern(folder, &format!("**/{glob}")))),
-            "norecursedirs" => each(&|glob| Effect::Exclude(glob_pattern(folder, &format!("**/{glob}")))),
+            "python_files" => {
+                each(&|glob| Effect::Include(glob_pattern(folder, &format!("**/{glob}"))))
+            }
+            "norecursedirs" => {
+                each(&|glob| Effect::Exclude(glob_pattern(folder, &format!("**/{glob}"))))
+            }
             "python_functions" => each(&|_| Effect::TestNames),
             "python_classes" => each(&|_| Effect::SuiteNames),
             _ => vec![Setting::new(RUNNER, "", "", Effect::Present)],
@@ -48,16 +57,24 @@ pub(super) fn read_command(words: &[String], folder: &str) -> Option<Vec<Setting
 
 fn options(words: &[String], folder: &str) -> Vec<Setting> {
     let is_flag = |option: &str| {
-        matches!(option, "-x" | "-q" | "-v" | "-vv" | "-s" | "--co" | "--collect-only" | "--lf" | "--no-cov") || option.starts_with("-r")
+        matches!(
+            option,
+            "-x" | "-q" | "-v" | "-vv" | "-s" | "--co" | "--collect-only" | "--lf" | "--no-cov"
+        ) || option.starts_with("-r")
     };
     let setting = |(option, value): (&str, &str)| {
         let effect = match option {
             "--ignore" => Effect::Exclude(glob_pattern(folder, value)),
-            "--ignore-glob" => Effect::Exclude(glob_pattern(folder, &format!("**/{}", value.replace('*', "**")))),
-            "--deselect" | "-k" | "-m" | "--exclude-tag" | "--co" | "--collect-only" | "--lf" | "--last-failed" | "--setup-plan" => Effect::Filter,
+            "--ignore-glob" => {
+                Effect::Exclude(glob_pattern(folder, &format!("**/{}", value.replace('*', "**"))))
+            }
+            "--deselect" | "-k" | "-m" | "--exclude-tag" | "--co" | "--collect-only" | "--lf"
+            | "--last-failed" | "--setup-plan" => Effect::Filter,
             "--cov-fail-under" | "--fail-under" => return threshold(option, value),
             "" if value.contains("::") => Effect::Filter,
-            "" if value.contains("test") && !value.contains(['$', '{', '=']) => Effect::Root(glob_pattern(folder, value)),
+            "" if value.contains("test") && !value.contains(['$', '{', '=']) => {
+                Effect::Root(glob_pattern(folder, value))
+            }
             _ => return None,
         };
         Some(Setting::new(RUNNER, option, value, effect))
@@ -77,7 +94,9 @@ fn toml_entries(text: &str) -> Vec<Entry> {
         for (key, value) in table.into_iter().flatten() {
             let words = match value {
                 toml::Value::String(line) => shell_words(line),
-                toml::Value::Array(items) => items.iter().filter_map(toml::Value::as_str).flat_map(array_words).collect(),
+                toml::Value::Array(items) => {
+                    items.iter().filter_map(toml::Value::as_str).flat_map(array_words).collect()
+                }
                 toml::Value::Integer(number) => vec![number.to_string()],
                 toml::Value::Float(number) => vec![number.to_string()],
                 _ => Vec::new(),
@@ -90,7 +109,10 @@ fn toml_entries(text: &str) -> Vec<Entry> {
 
 /// An item is one word, though `"-m not slow"` is an option with its value.
 fn array_words(item: &str) -> Vec<String> {
-    match item.split_once(' ').filter(|(option, _)| option.starts_with('-') && !option.contains('=')) {
+    match item
+        .split_once(' ')
+        .filter(|(option, _)| option.starts_with('-') && !option.contains('='))
+    {
         Some((option, value)) => vec![option.to_owned(), value.to_owned()],
         None => vec![item.to_owned()],
     }
@@ -101,8 +123,12 @@ fn ini_entries(text: &str) -> Vec<Entry> {
     for line in text.lines().filter(|line| !line.trim_start().starts_with(['#', ';'])) {
         match (line.trim_end().strip_prefix('['), entries.last_mut()) {
             (Some(header), _) => section = header.trim_end_matches(']'),
-            (None, Some((_, _, words))) if line.starts_with([' ', '\t']) => words.extend(shell_words(line)),
-            _ => entries.extend(line.split_once(['=', ':']).map(|(key, value)| (section.to_owned(), key.trim().to_owned(), shell_words(value)))),
+            (None, Some((_, _, words))) if line.starts_with([' ', '\t']) => {
+                words.extend(shell_words(line))
+            }
+            _ => entries.extend(line.split_once(['=', ':']).map(|(key, value)| {
+                (section.to_owned(), key.trim().to_owned(), shell_words(value))
+            })),
         }
     }
     entries
@@ -113,11 +139,20 @@ fn conftest(path: &str, text: &str) -> Vec<Setting> {
     let Ok(syntax) = crate::Python.lower_test_code(path, text) else { return Vec::new() };
     let mut settings = Vec::new();
     syntax.program.walk(&mut |node| {
-        let list = if node.is(Kind::Declare) { node.parts().first() } else { node.receiver().filter(|_| node.is_call()) };
+        let list = if node.is(Kind::Declare) {
+            node.parts().first()
+        } else {
+            node.receiver().filter(|_| node.is_call())
+        };
         if let Some(list) = list.filter(|list| list.name().starts_with("collect_ignore")) {
             node.walk(&mut |part| {
-                let pattern = |glob: &str| Effect::Exclude(glob_pattern(folder_of(path), &glob.replace('*', "**")));
-                settings.extend(part.as_text().map(|glob| Setting::new(RUNNER, list.name(), glob, pattern(glob))));
+                let pattern = |glob: &str| {
+                    Effect::Exclude(glob_pattern(folder_of(path), &glob.replace('*', "**")))
+                };
+                settings.extend(
+                    part.as_text()
+                        .map(|glob| Setting::new(RUNNER, list.name(), glob, pattern(glob))),
+                );
             });
         } else if node.is(Kind::Function) && hides_tests(node) {
             settings.push(Setting::new(RUNNER, node.text(), "", Effect::Filter));
@@ -127,13 +162,23 @@ fn conftest(path: &str, text: &str) -> Vec<Setting> {
 }
 
 fn hides_tests(hook: &Expr) -> bool {
-    let assigns = |name: &str| hook.any(&|part| part.is(Kind::Declare) && !part.parts()[0].is(Kind::Name) && part.parts()[0].names().contains(&name));
-    let mentions = |names: &[&str]| hook.any(&|part| part.is(Kind::Member) && names.contains(&part.name()));
+    let assigns = |name: &str| {
+        hook.any(&|part| {
+            part.is(Kind::Declare)
+                && !part.parts()[0].is(Kind::Name)
+                && part.parts()[0].names().contains(&name)
+        })
+    };
+    let mentions =
+        |names: &[&str]| hook.any(&|part| part.is(Kind::Member) && names.contains(&part.name()));
     // A hook that reads an option or a marker is the usual way to make some tests opt-in.
     let is_opt_in = mentions(&["getoption", "get_closest_marker", "iter_markers", "keywords"]);
     match hook.text() {
         "pytest_ignore_collect" => !is_opt_in,
-        "pytest_collection_modifyitems" | "pytest_runtest_setup" => !is_opt_in && (assigns("items") || mentions(&["skip", "xfail", "remove", "clear", "pop"])),
+        "pytest_collection_modifyitems" | "pytest_runtest_setup" => {
+            !is_opt_in
+                && (assigns("items") || mentions(&["skip", "xfail", "remove", "clear", "pop"]))
+        }
         "pytest_runtest_makereport" => assigns("outcome"),
         "pytest_sessionfinish" => assigns("exitstatus"),
         _ => false,

@@ -5,7 +5,8 @@ use quell_core::test_model::{Expr, Kind, Lowering, unescape};
 use tree_sitter::Node;
 
 /// Decorators that leave a function's body doing what it says.
-const MODIFIERS: [&str; 5] = ["staticmethod", "classmethod", "contextmanager", "asynccontextmanager", "override"];
+const MODIFIERS: [&str; 5] =
+    ["staticmethod", "classmethod", "contextmanager", "asynccontextmanager", "override"];
 
 pub(super) fn program(root: Node, source: &str) -> Expr {
     Lower { source, outer_names: Vec::new(), in_class: false }.with_children(Kind::Block, root)
@@ -26,7 +27,9 @@ impl Lowering for Lower<'_> {
     fn lower(&mut self, node: Node) -> Expr {
         let span = node.span();
         match node.kind() {
-            "identifier" if self.in_class && matches!(node.text(self.source), "self" | "cls") => self.with_text(Kind::Instance, node),
+            "identifier" if self.in_class && matches!(node.text(self.source), "self" | "cls") => {
+                self.with_text(Kind::Instance, node)
+            }
             "identifier" => self.with_text(Kind::Name, node),
             "attribute" => {
                 let object = self.lower_field(node, "object");
@@ -39,28 +42,37 @@ impl Lowering for Lower<'_> {
             "true" => self.with_text(Kind::True, node),
             "false" => self.with_text(Kind::False, node),
             "none" => self.with_text(Kind::Null, node),
-            "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern" | "list_pattern" => {
-                self.with_children(Kind::List, node)
-            }
+            "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern"
+            | "list_pattern" => self.with_children(Kind::List, node),
             "dictionary" => self.with_children(Kind::Map, node),
             "pair" => self.with_fields(Kind::Pair, node, &["key", "value"]),
             "subscript" => {
                 let mut parts = self.lower_parts(node);
                 let keys = parts.split_off(1.min(parts.len()));
-                parts.push(if let [key] = keys.as_slice() { key.clone() } else { Expr::of(Kind::List, keys) });
+                parts.push(if let [key] = keys.as_slice() {
+                    key.clone()
+                } else {
+                    Expr::of(Kind::List, keys)
+                });
                 Expr::new(Kind::Index, "", parts, span)
             }
             "keyword_argument" => {
                 let value = self.lower_field(node, "value");
                 Expr::new(Kind::Named, self.field_text(node, "name"), vec![value], span)
             }
-            "list_splat" | "dictionary_splat" | "list_splat_pattern" => self.with_first(Kind::Spread, node),
-            "expression_statement" | "parenthesized_expression" | "as_pattern_target" | "type" | "typed_parameter" | "finally_clause" => {
-                self.lower_first(node)
+            "list_splat" | "dictionary_splat" | "list_splat_pattern" => {
+                self.with_first(Kind::Spread, node)
             }
+            "expression_statement"
+            | "parenthesized_expression"
+            | "as_pattern_target"
+            | "type"
+            | "typed_parameter"
+            | "finally_clause" => self.lower_first(node),
             "comparison_operator" => self.comparison(node),
             "boolean_operator" | "binary_operator" => {
-                let (left, right) = (self.lower_field(node, "left"), self.lower_field(node, "right"));
+                let (left, right) =
+                    (self.lower_field(node, "left"), self.lower_field(node, "right"));
                 let operator = match self.field_text(node, "operator") {
                     "and" => "&&",
                     "or" => "||",
@@ -74,14 +86,23 @@ impl Lowering for Lower<'_> {
                 self.prefixed(self.field_text(node, "operator"), operand, node)
             }
             "conditional_expression" => match self.lower_parts(node).as_slice() {
-                [then, condition, otherwise] => Expr::new(Kind::If, "", vec![condition.clone(), then.clone(), otherwise.clone()], span),
+                [then, condition, otherwise] => Expr::new(
+                    Kind::If,
+                    "",
+                    vec![condition.clone(), then.clone(), otherwise.clone()],
+                    span,
+                ),
                 _ => self.opaque(node),
             },
             "await" => self.with_first(Kind::Await, node),
             "yield" => self.with_first(Kind::Yield, node),
             "lambda" | "function_definition" | "class_definition" => self.definition(node, node),
-            "decorated_definition" => node.field("definition").map_or_else(Expr::absent, |inner| self.definition(inner, node)),
-            "default_parameter" | "typed_default_parameter" => self.with_fields(Kind::Assign, node, &["name", "value"]),
+            "decorated_definition" => node
+                .field("definition")
+                .map_or_else(Expr::absent, |inner| self.definition(inner, node)),
+            "default_parameter" | "typed_default_parameter" => {
+                self.with_fields(Kind::Assign, node, &["name", "value"])
+            }
             "named_expression" => self.with_fields(Kind::Declare, node, &["name", "value"]),
             _ => self.statement(node),
         }
@@ -95,14 +116,21 @@ impl Lower<'_> {
             "assert_statement" => self.with_first(Kind::Assert, node),
             "assignment" if node.field("right").is_none() => Expr::absent(),
             "assignment" | "augmented_assignment" => {
-                let (target, mut value) = (self.lower_field(node, "left"), self.lower_field(node, "right"));
+                let (target, mut value) =
+                    (self.lower_field(node, "left"), self.lower_field(node, "right"));
                 if let Some(operator) = self.field_text(node, "operator").strip_suffix('=') {
                     value = self.infix(operator, target.clone(), value, node);
                 }
-                let kind = if self.outer_names.contains(&target) { Kind::Assign } else { Kind::Declare };
+                let kind =
+                    if self.outer_names.contains(&target) { Kind::Assign } else { Kind::Declare };
                 Expr::new(kind, "", vec![target, value], node.span())
             }
-            "delete_statement" => Expr::new(Kind::Assign, "", vec![self.lower_first(node), Expr::absent()], node.span()),
+            "delete_statement" => Expr::new(
+                Kind::Assign,
+                "",
+                vec![self.lower_first(node), Expr::absent()],
+                node.span(),
+            ),
             "nonlocal_statement" | "global_statement" => {
                 let names = self.lower_parts(node);
                 self.outer_names.extend(names);
@@ -113,17 +141,28 @@ impl Lower<'_> {
             "break_statement" | "continue_statement" => self.with_text(Kind::Break, node),
             "pass_statement" | "future_import_statement" => Expr::absent(),
             "if_statement" => {
-                let clauses: Vec<Node> = node.children_by_field_name("alternative", &mut node.walk()).collect();
-                [node].into_iter().chain(clauses).rev().fold(Expr::absent(), |otherwise, clause| match clause.kind() {
-                    "else_clause" => self.lower_field(clause, "body"),
-                    _ => {
-                        let parts = vec![self.lower_field(clause, "condition"), self.lower_field(clause, "consequence"), otherwise];
-                        Expr::new(Kind::If, "", parts, clause.span())
+                let clauses: Vec<Node> =
+                    node.children_by_field_name("alternative", &mut node.walk()).collect();
+                [node].into_iter().chain(clauses).rev().fold(Expr::absent(), |otherwise, clause| {
+                    match clause.kind() {
+                        "else_clause" => self.lower_field(clause, "body"),
+                        _ => {
+                            let parts = vec![
+                                self.lower_field(clause, "condition"),
+                                self.lower_field(clause, "consequence"),
+                                otherwise,
+                            ];
+                            Expr::new(Kind::If, "", parts, clause.span())
+                        }
                     }
                 })
             }
             "case_clause" => {
-                let parts = vec![self.with_first(Kind::Other, node), self.lower_field(node, "consequence"), Expr::absent()];
+                let parts = vec![
+                    self.with_first(Kind::Other, node),
+                    self.lower_field(node, "consequence"),
+                    Expr::absent(),
+                ];
                 Expr::new(Kind::If, "", parts, node.span())
             }
             "for_statement" => self.with_fields(Kind::Loop, node, &["left", "right", "body"]),
@@ -157,9 +196,17 @@ impl Lower<'_> {
     fn string(&mut self, node: Node) -> Expr {
         let text = node.text(self.source);
         let (prefix, quoted) = text.split_at(text.find(['"', '\'']).unwrap_or(0));
-        let read = |body: &str| if prefix.contains(['r', 'R']) { body.replace('\r', "") } else { unescape(body) };
+        let read = |body: &str| {
+            if prefix.contains(['r', 'R']) { body.replace('\r', "") } else { unescape(body) }
+        };
         if !prefix.contains(['f', 'F']) {
-            let quotes = if quoted.len() >= 6 && (quoted.starts_with("\"\"\"") || quoted.starts_with("'''")) { 3 } else { 1 };
+            let quotes = if quoted.len() >= 6
+                && (quoted.starts_with("\"\"\"") || quoted.starts_with("'''"))
+            {
+                3
+            } else {
+                1
+            };
             let body = quoted.get(quotes..quoted.len().saturating_sub(quotes)).unwrap_or_default();
             return Expr::new(Kind::Text, &read(body), Vec::new(), node.span());
         }
@@ -173,7 +220,10 @@ impl Lower<'_> {
 
     fn comparison(&mut self, node: Node) -> Expr {
         let operands = self.lower_parts(node);
-        let operators: Vec<&str> = node.children_by_field_name("operators", &mut node.walk()).map(|one| one.kind()).collect();
+        let operators: Vec<&str> = node
+            .children_by_field_name("operators", &mut node.walk())
+            .map(|one| one.kind())
+            .collect();
         let relations = operands.windows(2).zip(operators).map(|(pair, operator)| {
             let operator = match operator {
                 "is" => "===",
@@ -184,15 +234,23 @@ impl Lower<'_> {
             };
             self.infix(operator, pair[0].clone(), pair[1].clone(), node)
         });
-        relations.reduce(|left, right| self.infix("&&", left, right, node)).unwrap_or_else(Expr::absent)
+        relations
+            .reduce(|left, right| self.infix("&&", left, right, node))
+            .unwrap_or_else(Expr::absent)
     }
 
     fn definition(&mut self, node: Node, whole: Node) -> Expr {
         let mut decorators = Vec::new();
-        for written in whole.parts().into_iter().filter(|part| whole != node && part.kind() == "decorator") {
+        for written in
+            whole.parts().into_iter().filter(|part| whole != node && part.kind() == "decorator")
+        {
             let decorator = self.lower_first(written);
             let modifier = MODIFIERS.iter().find(|&&modifier| decorator.name() == modifier);
-            decorators.push(modifier.map_or(decorator, |modifier| Expr::string(modifier.trim_start_matches("async"))));
+            decorators.push(
+                modifier.map_or(decorator, |modifier| {
+                    Expr::string(modifier.trim_start_matches("async"))
+                }),
+            );
         }
         if node.text(self.source).starts_with("async") {
             decorators.push(Expr::string("async"));
@@ -210,7 +268,12 @@ impl Lower<'_> {
         self.outer_names.truncate(outer_names);
         self.in_class = in_class;
         let parts = vec![Expr::of(Kind::List, header), body, Expr::of(Kind::List, decorators)];
-        Expr::new(if is_class { Kind::Class } else { Kind::Function }, self.field_text(node, "name"), parts, whole.span())
+        Expr::new(
+            if is_class { Kind::Class } else { Kind::Function },
+            self.field_text(node, "name"),
+            parts,
+            whole.span(),
+        )
     }
 
     fn try_statement(&mut self, node: Node) -> Expr {
@@ -224,7 +287,12 @@ impl Lower<'_> {
                     let body = pieces.pop().map_or_else(Expr::absent, |body| self.lower(body));
                     let (types, target) = self.aliased(pieces.first().copied());
                     let target = pieces.get(1).map_or(target, |alias| self.lower(*alias));
-                    parts.push(Expr::new(Kind::Catch, "", vec![types, target, body], clause.span()));
+                    parts.push(Expr::new(
+                        Kind::Catch,
+                        "",
+                        vec![types, target, body],
+                        clause.span(),
+                    ));
                 }
                 _ => {}
             }
@@ -235,7 +303,9 @@ impl Lower<'_> {
     /// The two sides of `value as target`.
     fn aliased(&mut self, node: Option<Node>) -> (Expr, Expr) {
         match node {
-            Some(node) if node.kind() == "as_pattern" => (self.lower_first(node), self.lower_field(node, "alias")),
+            Some(node) if node.kind() == "as_pattern" => {
+                (self.lower_first(node), self.lower_field(node, "alias"))
+            }
             Some(node) => (self.lower(node), Expr::absent()),
             None => (Expr::absent(), Expr::absent()),
         }
@@ -249,11 +319,18 @@ impl Lower<'_> {
             let name = item.field("name").unwrap_or(item).text(self.source);
             let top = name.split('.').next().unwrap_or(name);
             let value = match from {
-                Some(module) if name == "ANY" && module.ends_with("mock") => Expr::of(Kind::Anything, []),
+                Some(module) if name == "ANY" && module.ends_with("mock") => {
+                    Expr::of(Kind::Anything, [])
+                }
                 Some(module) => Expr::import(name, module),
                 None => Expr::import("*", if alias.is_some() { name } else { top }),
             };
-            Expr::new(Kind::Declare, "", vec![Expr::leaf(Kind::Name, alias.unwrap_or(top)), value], item.span())
+            Expr::new(
+                Kind::Declare,
+                "",
+                vec![Expr::leaf(Kind::Name, alias.unwrap_or(top)), value],
+                item.span(),
+            )
         });
         Expr::new(Kind::Block, "", bindings.collect(), node.span())
     }

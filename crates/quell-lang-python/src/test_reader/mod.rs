@@ -14,8 +14,12 @@ impl TestReader for crate::Python {
     }
 
     fn holds_test_code(&self, path: &str) -> bool {
-        let in_test_folder = path.split('/').any(|folder| matches!(folder, "test" | "tests" | "e2e"));
-        self.is_written_in(path) && (in_test_folder || file_name_of(path) == "conftest.py" || self.collects_by_default(None, path))
+        let in_test_folder =
+            path.split('/').any(|folder| matches!(folder, "test" | "tests" | "e2e"));
+        self.is_written_in(path)
+            && (in_test_folder
+                || file_name_of(path) == "conftest.py"
+                || self.collects_by_default(None, path))
     }
 
     fn lower_test_code(&self, _path: &str, text: &str) -> Result<Syntax, ParseError> {
@@ -28,7 +32,15 @@ impl TestReader for crate::Python {
     }
 
     fn runner_config_names(&self) -> &'static [&'static str] {
-        &["pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", ".coveragerc"]
+        &[
+            "pytest.ini",
+            ".pytest.ini",
+            "pytest.toml",
+            "pyproject.toml",
+            "tox.ini",
+            "setup.cfg",
+            ".coveragerc",
+        ]
     }
 
     fn read_runner_config(&self, path: &str, text: &str) -> Vec<Setting> {
@@ -42,8 +54,12 @@ impl TestReader for crate::Python {
     fn collects_by_default(&self, runner: Option<&str>, path: &str) -> bool {
         let name = file_name_of(path);
         // unittest and Django also collect `tests.py`.
-        let is_named = name.starts_with("test_") || name.ends_with("_test.py") || (runner.is_none() && name == "tests.py");
-        let is_passed_over = |folder: &str| folder.starts_with('.') || matches!(folder, "build" | "dist" | "node_modules" | "venv");
+        let is_named = name.starts_with("test_")
+            || name.ends_with("_test.py")
+            || (runner.is_none() && name == "tests.py");
+        let is_passed_over = |folder: &str| {
+            folder.starts_with('.') || matches!(folder, "build" | "dist" | "node_modules" | "venv")
+        };
         is_named && name.ends_with(".py") && !path.split('/').any(is_passed_over)
     }
 }

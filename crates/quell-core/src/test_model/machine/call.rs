@@ -2,24 +2,35 @@
 
 use super::Machine;
 use super::scope::Closure;
-use crate::{LanguageId, Span};
 use crate::test_model::{Call, Expr, Inert, Kind, Mark, Meaning, Timing};
+use crate::{LanguageId, Span};
 
 /// How many helpers deep inlining goes.
 const MAX_NESTING: usize = 12;
 
 /// Functions that run their callback after the test has returned, unless the test waits.
-const DEFERRERS: [&str; 6] = ["then", "finally", "setTimeout", "setImmediate", "nextTick", "queueMicrotask"];
+const DEFERRERS: [&str; 6] =
+    ["then", "finally", "setTimeout", "setImmediate", "nextTick", "queueMicrotask"];
 
 impl Machine<'_> {
     pub(super) fn close(&mut self, function: &Expr) -> Expr {
         let written = function.parts()[2].parts();
         let (decorators, marks) = self.decorate(written);
         let is_marked = |written: &Expr| marks.iter().any(|(_, span)| *span == written.span());
-        let is_wrapped = self.dialect.language() == LanguageId::Python && written.iter().any(|one| !one.is(Kind::Text) && !is_marked(one));
+        let is_wrapped = self.dialect.language() == LanguageId::Python
+            && written.iter().any(|one| !one.is(Kind::Text) && !is_marked(one));
         let scope = self.at.scope;
-        self.closures.push(Closure { code: function.clone(), scope, decorators, marks, bases: Vec::new(), is_wrapped, used: false });
-        Expr::new(Kind::Closure, function.text(), Vec::new(), function.span()).in_slot(self.closures.len() - 1)
+        self.closures.push(Closure {
+            code: function.clone(),
+            scope,
+            decorators,
+            marks,
+            bases: Vec::new(),
+            is_wrapped,
+            used: false,
+        });
+        Expr::new(Kind::Closure, function.text(), Vec::new(), function.span())
+            .in_slot(self.closures.len() - 1)
     }
 
     /// Evaluates decorators, which are neither calls nor assertions of any test.
@@ -27,13 +38,20 @@ impl Machine<'_> {
         if written.iter().all(|decorator| decorator.is(Kind::Text)) {
             return (written.to_vec(), Vec::new());
         }
-        let outer = (std::mem::take(&mut self.trace.run), std::mem::take(&mut self.trace.unawaited));
-        let decorators: Vec<Expr> = written.iter().map(|decorator| self.evaluate(decorator)).collect();
+        let outer =
+            (std::mem::take(&mut self.trace.run), std::mem::take(&mut self.trace.unawaited));
+        let decorators: Vec<Expr> =
+            written.iter().map(|decorator| self.evaluate(decorator)).collect();
         (self.trace.run, self.trace.unawaited) = outer;
         let mut marks = Vec::new();
         for (decorator, written) in decorators.iter().zip(written) {
             let defined = decorator.is(Kind::Import).then(|| self.imported(decorator)).flatten();
-            marks.extend(self.dialect.marks(defined.as_ref().unwrap_or(decorator)).into_iter().map(|mark| (mark, written.span())));
+            marks.extend(
+                self.dialect
+                    .marks(defined.as_ref().unwrap_or(decorator))
+                    .into_iter()
+                    .map(|mark| (mark, written.span())),
+            );
         }
         (decorators, marks)
     }
@@ -54,7 +72,9 @@ impl Machine<'_> {
         for argument in written.arguments() {
             let argument = self.evaluate(argument);
             match argument.parts() {
-                [list] if argument.is(Kind::Spread) && list.is(Kind::List) => parts.extend_from_slice(list.parts()),
+                [list] if argument.is(Kind::Spread) && list.is(Kind::List) => {
+                    parts.extend_from_slice(list.parts())
+                }
                 _ => parts.push(argument),
             }
         }
@@ -63,14 +83,23 @@ impl Machine<'_> {
             self.trace.unawaited.truncate(unawaited);
         }
         let call = written.with_parts(parts);
-        if let Some(value) = self.declare_by_call(&call).or_else(|| self.inline_call(&call)).or_else(|| self.iterate(&call)) {
+        if let Some(value) = self
+            .declare_by_call(&call)
+            .or_else(|| self.inline_call(&call))
+            .or_else(|| self.iterate(&call))
+        {
             return value;
         }
         let call = self.settle_arguments(&call, first_assertion);
         match self.dialect.meaning(&call, is_statement) {
             Meaning::Ordinary if self.at.dead.is_none() => {
                 let origin = self.origin(call.span());
-                self.trace.run.calls.push(Call { expr: call.clone(), bound_to: None, is_statement, origin });
+                self.trace.run.calls.push(Call {
+                    expr: call.clone(),
+                    bound_to: None,
+                    is_statement,
+                    origin,
+                });
             }
             Meaning::Value(value) => return value,
             Meaning::Checks { claims, value, timing } => {
@@ -109,7 +138,10 @@ impl Machine<'_> {
         let value = self.inline(helper.slot(), call.arguments())?;
         if self.closures[helper.slot()].has_modifier("async") {
             self.trace.unawaited.truncate(unawaited);
-            self.trace.unawaited.extend((assertions..self.trace.run.assertions.len()).map(|index| (index, Timing::WhenAwaited)));
+            self.trace.unawaited.extend(
+                (assertions..self.trace.run.assertions.len())
+                    .map(|index| (index, Timing::WhenAwaited)),
+            );
         }
         Some(value)
     }
@@ -129,13 +161,18 @@ impl Machine<'_> {
 
     /// Follows a function's body. Gives `None` for one that is too deep or already being followed.
     pub(super) fn invoke(&mut self, closure: usize, arguments: &[Expr]) -> Option<Expr> {
-        if self.at.stack.contains(&closure) || self.at.stack.len() >= MAX_NESTING || !self.has_fuel() {
+        if self.at.stack.contains(&closure)
+            || self.at.stack.len() >= MAX_NESTING
+            || !self.has_fuel()
+        {
             return None;
         }
         self.closures[closure].used = true;
-        let (code, defined_in) = (self.closures[closure].code.clone(), self.closures[closure].scope);
+        let (code, defined_in) =
+            (self.closures[closure].code.clone(), self.closures[closure].scope);
         let outer = (self.at.scope, self.at.statement, std::mem::take(&mut self.at.exited));
-        let outputs = (std::mem::take(&mut self.trace.returned), std::mem::take(&mut self.trace.yielded));
+        let outputs =
+            (std::mem::take(&mut self.trace.returned), std::mem::take(&mut self.trace.yielded));
         let guards = self.at.guards.len();
         self.at.scope = self.scopes.open(defined_in, None);
         self.at.stack.push(closure);
@@ -146,7 +183,8 @@ impl Machine<'_> {
         (self.at.scope, self.at.statement, self.at.exited) = outer;
         let mut returned = std::mem::replace(&mut self.trace.returned, outputs.0);
         let mut yielded = std::mem::replace(&mut self.trace.yielded, outputs.1);
-        let yields_once = self.closures[closure].has_modifier("contextmanager") || self.fixture_params(closure).is_some();
+        let yields_once = self.closures[closure].has_modifier("contextmanager")
+            || self.fixture_params(closure).is_some();
         Some(match (yielded.len(), returned.len()) {
             (0, 0) => Expr::absent(),
             (0, 1) => returned.remove(0),
@@ -160,10 +198,13 @@ impl Machine<'_> {
         let mut positional = arguments.iter().filter(|argument| !argument.is(Kind::Named));
         for parameter in parameters {
             let name = parameter_name(parameter);
-            let named = arguments.iter().find(|argument| argument.is(Kind::Named) && argument.text() == name);
+            let named = arguments
+                .iter()
+                .find(|argument| argument.is(Kind::Named) && argument.text() == name);
             match (parameter.kind(), named) {
                 (Kind::Spread, _) => {
-                    let rest = Expr::of(Kind::List, positional.by_ref().cloned().collect::<Vec<_>>());
+                    let rest =
+                        Expr::of(Kind::List, positional.by_ref().cloned().collect::<Vec<_>>());
                     self.assign(&parameter.parts()[0], rest, true);
                 }
                 (_, Some(named)) => self.assign(parameter, named.parts()[0].clone(), true),
@@ -171,7 +212,11 @@ impl Machine<'_> {
                     let value = positional.next().unwrap_or(parameter).clone();
                     self.bind(parameter.text(), value, true);
                 }
-                (_, None) => self.assign(parameter, positional.next().cloned().unwrap_or_else(Expr::absent), true),
+                (_, None) => self.assign(
+                    parameter,
+                    positional.next().cloned().unwrap_or_else(Expr::absent),
+                    true,
+                ),
             }
         }
     }
@@ -179,7 +224,8 @@ impl Machine<'_> {
     /// Unrolls `items.forEach(callback)`, and `items.map(callback)` over a known list.
     fn iterate(&mut self, call: &Expr) -> Option<Expr> {
         let (collection, [callback]) = (call.receiver()?, call.arguments()) else { return None };
-        let is_loop = call.name() == "forEach" || (call.name() == "map" && collection.is(Kind::List));
+        let is_loop =
+            call.name() == "forEach" || (call.name() == "map" && collection.is(Kind::List));
         if !is_loop || !callback.is(Kind::Closure) {
             return None;
         }
@@ -203,12 +249,25 @@ impl Machine<'_> {
         let (callee, before) = (&call.parts()[0], self.trace.run.assertions.len());
         let mut parts = Vec::new();
         let reports = self.reports_errors(|this| {
-            let plain = call.parts().iter().filter(|part| !part.holds_closure()).cloned().collect::<Vec<_>>();
-            let source = if callee.holds_closure() { Expr::leaf(Kind::Name, callee.name()) } else { call.with_parts(plain) };
+            let plain = call
+                .parts()
+                .iter()
+                .filter(|part| !part.holds_closure())
+                .cloned()
+                .collect::<Vec<_>>();
+            let source = if callee.holds_closure() {
+                Expr::leaf(Kind::Name, callee.name())
+            } else {
+                call.with_parts(plain)
+            };
             for (position, part) in call.parts().iter().enumerate() {
                 parts.push(match (call.name(), call.receiver(), position) {
-                    ("then", Some(promise), 1) if part.is(Kind::Closure) => this.follow_callback(part, std::slice::from_ref(promise)),
-                    ("then", Some(promise), 2) | ("catch", Some(promise), 1) if part.is(Kind::Closure) => {
+                    ("then", Some(promise), 1) if part.is(Kind::Closure) => {
+                        this.follow_callback(part, std::slice::from_ref(promise))
+                    }
+                    ("then", Some(promise), 2) | ("catch", Some(promise), 1)
+                        if part.is(Kind::Closure) =>
+                    {
                         this.follow_callback(part, &[promise.wrapped(Kind::Thrown)])
                     }
                     _ => this.settle(part, &source),
@@ -219,7 +278,9 @@ impl Machine<'_> {
             self.disarm(first_assertion..before, Inert::Swallowed);
         }
         if DEFERRERS.contains(&call.name()) {
-            self.trace.unawaited.extend((before..self.trace.run.assertions.len()).map(|index| (index, Timing::BeforeDone)));
+            self.trace.unawaited.extend(
+                (before..self.trace.run.assertions.len()).map(|index| (index, Timing::BeforeDone)),
+            );
         }
         call.with_parts(parts)
     }
@@ -230,10 +291,13 @@ impl Machine<'_> {
             return value.clone();
         }
         if !value.is(Kind::Closure) {
-            return value.with_parts(value.parts().iter().map(|part| self.settle(part, source)).collect());
+            return value
+                .with_parts(value.parts().iter().map(|part| self.settle(part, source)).collect());
         }
         let count = self.closures[value.slot()].code.parts()[0].parts().len();
-        let given = |position: usize| Expr::new(Kind::Given, &position.to_string(), vec![source.clone()], value.span());
+        let given = |position: usize| {
+            Expr::new(Kind::Given, &position.to_string(), vec![source.clone()], value.span())
+        };
         self.follow_callback(value, &(0..count).map(given).collect::<Vec<_>>())
     }
 
@@ -241,7 +305,8 @@ impl Machine<'_> {
         if let Some(known) = self.trace.callbacks.get(&closure.slot()) {
             return known.clone();
         }
-        let (in_callback, effect) = (std::mem::replace(&mut self.at.in_callback, true), self.trace.last_effect.clone());
+        let (in_callback, effect) =
+            (std::mem::replace(&mut self.at.in_callback, true), self.trace.last_effect.clone());
         let unawaited = self.trace.unawaited.len();
         self.at.repeats += 1;
         let mut returned = None;
@@ -249,9 +314,12 @@ impl Machine<'_> {
         self.at.repeats -= 1;
         self.trace.unawaited.truncate(unawaited);
         (self.at.in_callback, self.trace.last_effect) = (in_callback, effect);
-        let last = returned.filter(|value| !value.is(Kind::Absent) && !value.holds_closure()).unwrap_or(act);
+        let last = returned
+            .filter(|value| !value.is(Kind::Absent) && !value.holds_closure())
+            .unwrap_or(act);
         let last = if last.holds_closure() { Expr::absent() } else { last };
-        let callback = Expr::new(Kind::Callback, "", vec![last], closure.span()).in_slot(closure.slot());
+        let callback =
+            Expr::new(Kind::Callback, "", vec![last], closure.span()).in_slot(closure.slot());
         self.trace.callbacks.insert(closure.slot(), callback.clone());
         callback
     }
@@ -266,6 +334,9 @@ pub(super) fn parameter_name(parameter: &Expr) -> &str {
 /// The span of a chained assertion, less the assertions before it in the chain.
 fn link_span(call: &Expr) -> Span {
     let follows_check = |receiver: &&Expr| receiver.is(Kind::Call) && receiver.receiver().is_some();
-    let start = call.receiver().filter(follows_check).map_or(call.span().start, |receiver| receiver.span().end);
+    let start = call
+        .receiver()
+        .filter(follows_check)
+        .map_or(call.span().start, |receiver| receiver.span().end);
     Span::new(start.min(call.span().end), call.span().end)
 }

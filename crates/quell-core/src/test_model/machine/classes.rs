@@ -21,7 +21,9 @@ impl Machine<'_> {
             value = name;
         } else if !is_local && self.at.dead.is_none() {
             if let Some(reached) = self.under_guards(None) {
-                self.closures[value.slot()].marks.push((Mark::Stop(StopKind::Skipped, Some(reached.negated())), code.span()));
+                self.closures[value.slot()]
+                    .marks
+                    .push((Mark::Stop(StopKind::Skipped, Some(reached.negated())), code.span()));
             }
             self.scopes.add_definition(scope, value.slot());
         }
@@ -29,15 +31,29 @@ impl Machine<'_> {
     }
 
     fn close_class(&mut self, code: &Expr) -> Expr {
-        let bases: Vec<Expr> = code.parts()[0].parts().iter().map(|base| self.evaluate(base)).collect();
+        let bases: Vec<Expr> =
+            code.parts()[0].parts().iter().map(|base| self.evaluate(base)).collect();
         let (decorators, marks) = self.decorate(code.parts()[2].parts());
         let (slot, place) = (self.closures.len(), self.place(code.span()));
         let scope = self.scopes.open(self.at.scope, Some(slot));
         if self.scopes.module_of(scope) == 0 && self.trace.test.is_none() {
             let namespace = self.module().syntax.namespace.clone();
-            self.classes.push(TestClass { name: code.text().to_owned(), namespace, line: place.line, bases: bases.clone() });
+            self.classes.push(TestClass {
+                name: code.text().to_owned(),
+                namespace,
+                line: place.line,
+                bases: bases.clone(),
+            });
         }
-        self.closures.push(Closure { code: code.clone(), scope, decorators, marks, bases, is_wrapped: false, used: false });
+        self.closures.push(Closure {
+            code: code.clone(),
+            scope,
+            decorators,
+            marks,
+            bases,
+            is_wrapped: false,
+            used: false,
+        });
         // The body's own marks, such as `pytestmark`, gather on a suite that holds no tests.
         self.declared.push(Declared::default());
         let (outer, holder) = ((self.at.scope, self.at.parent), self.declared.len() - 1);
@@ -68,9 +84,12 @@ impl Machine<'_> {
 
     /// The value of `self`, `$this` or, with the text `super`, the same seen as its base class.
     pub(super) fn instance(&mut self, written: &Expr) -> Expr {
-        let enclosing = self.scopes.chain(self.at.scope).find_map(|scope| self.scopes.class_of(scope));
+        let enclosing =
+            self.scopes.chain(self.at.scope).find_map(|scope| self.scopes.class_of(scope));
         match (&self.trace.instance, enclosing) {
-            (Some(instance), _) if written.text() != "super" || !instance.is(Kind::Instance) => instance.clone(),
+            (Some(instance), _) if written.text() != "super" || !instance.is(Kind::Instance) => {
+                instance.clone()
+            }
             (_, Some(class)) => written.clone().in_slot(class + 1),
             (_, None) => written.clone(),
         }
@@ -81,7 +100,9 @@ impl Machine<'_> {
         let class = instance.slot().checked_sub(1)?;
         let skipped = usize::from(instance.text() == "super");
         let lineage = self.lineage(class);
-        lineage[skipped..].iter().find_map(|&class| self.scopes.own(self.closures[class].scope, name).cloned())
+        lineage[skipped..]
+            .iter()
+            .find_map(|&class| self.scopes.own(self.closures[class].scope, name).cloned())
     }
 
     pub(super) fn class_member(&mut self, class: usize, name: &str) -> Option<Expr> {
@@ -96,7 +117,8 @@ impl Machine<'_> {
             for position in 0..self.closures[class].bases.len() {
                 let base = self.closures[class].bases[position].clone();
                 let outer = std::mem::replace(&mut self.at.scope, self.closures[class].scope);
-                let base = if base.is(Kind::Import) { self.imported(&base).unwrap_or(base) } else { base };
+                let base =
+                    if base.is(Kind::Import) { self.imported(&base).unwrap_or(base) } else { base };
                 self.at.scope = outer;
                 if base.is(Kind::Class) && !lineage.contains(&base.slot()) {
                     lineage.push(base.slot());
@@ -116,7 +138,8 @@ impl Machine<'_> {
         self.declare_members(&[top], None);
         for scope in self.ambient_scopes().into_iter().filter(|&scope| scope != top) {
             let definitions = self.scopes.definitions(scope).into_iter();
-            let hooks: Vec<_> = definitions.filter(|&one| self.closures[one].code.is(Kind::Function)).collect();
+            let hooks: Vec<_> =
+                definitions.filter(|&one| self.closures[one].code.is(Kind::Function)).collect();
             for hook in hooks {
                 if self.role(hook, false) == Role::Before {
                     self.declared[0].hooks.insert(0, (Role::Before, hook));
@@ -130,12 +153,17 @@ impl Machine<'_> {
         for (depth, &scope) in scopes.iter().enumerate() {
             for definition in self.scopes.definitions(scope) {
                 let code = self.closures[definition].code.clone();
-                if scopes[..depth].iter().any(|&nearer| self.scopes.own(nearer, code.text()).is_some()) {
+                if scopes[..depth]
+                    .iter()
+                    .any(|&nearer| self.scopes.own(nearer, code.text()).is_some())
+                {
                     continue;
                 }
                 let role = self.role(definition, class.is_some());
                 match role {
-                    Role::Before | Role::After => self.declared[self.at.parent].hooks.push((role, definition)),
+                    Role::Before | Role::After => {
+                        self.declared[self.at.parent].hooks.push((role, definition))
+                    }
                     Role::Test | Role::Suite => self.declare_definition(definition, scope, class),
                     Role::Helper => {}
                 }
@@ -146,23 +174,37 @@ impl Machine<'_> {
     fn declare_definition(&mut self, definition: usize, scope: usize, class: Option<usize>) {
         let code = self.closures[definition].code.clone();
         let place = self.place_of(definition, code.span());
-        let lineage = if code.is(Kind::Class) { self.lineage(definition) } else { vec![definition] };
+        let lineage =
+            if code.is(Kind::Class) { self.lineage(definition) } else { vec![definition] };
         let mut marks = Vec::new();
         for (depth, &owner) in lineage.iter().enumerate() {
-            let is_inherited = |mark: &Mark| depth == 0 || !matches!(mark, Mark::Stop(StopKind::Undiscovered, _));
+            let is_inherited =
+                |mark: &Mark| depth == 0 || !matches!(mark, Mark::Stop(StopKind::Undiscovered, _));
             let own = self.closures[owner].marks.iter().filter(|(mark, _)| is_inherited(mark));
             marks.extend(own.map(|(mark, span)| (mark.clone(), self.place_of(owner, *span))));
         }
-        let current = self.scopes.own(scope, code.text()).filter(|value| matches!(value.kind(), Kind::Closure | Kind::Class));
+        let current = self
+            .scopes
+            .own(scope, code.text())
+            .filter(|value| matches!(value.kind(), Kind::Closure | Kind::Class));
         if current.is_none_or(|value| value.slot() != definition) {
             marks.push((Mark::Stop(StopKind::Shadowed, None), place.clone()));
         }
         self.closures[definition].used = true;
         let is_test = code.is(Kind::Function);
         let (name, body) = (code.text().to_owned(), is_test.then_some(definition));
-        let index = self.add_declared(Declared { is_test, name, place, body, class, marks, ..Declared::default() });
+        let index = self.add_declared(Declared {
+            is_test,
+            name,
+            place,
+            body,
+            class,
+            marks,
+            ..Declared::default()
+        });
         if !is_test && self.declared.len() < super::FUEL {
-            let scopes: Vec<usize> = lineage.iter().map(|&class| self.closures[class].scope).collect();
+            let scopes: Vec<usize> =
+                lineage.iter().map(|&class| self.closures[class].scope).collect();
             let outer = std::mem::replace(&mut self.at.parent, index);
             self.at.stack.push(definition);
             if self.at.stack.len() < 8 {
@@ -180,7 +222,14 @@ impl Machine<'_> {
         let ancestors: Vec<String> = bases.map(|base| base.name().to_owned()).collect();
         let settings = self.project.settings(self.reader, &self.modules[0].path);
         let Closure { code, decorators, .. } = &self.closures[definition];
-        self.dialect.role(&Definition { name: code.text(), is_class, in_class, decorators, ancestors: &ancestors, settings: &settings })
+        self.dialect.role(&Definition {
+            name: code.text(),
+            is_class,
+            in_class,
+            decorators,
+            ancestors: &ancestors,
+            settings: &settings,
+        })
     }
 
     /// A place in the file that defines `closure`.

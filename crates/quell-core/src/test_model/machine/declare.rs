@@ -34,16 +34,20 @@ impl Machine<'_> {
     /// Handles a call that declares something, or that is chained on a declaration.
     pub(super) fn declare_by_call(&mut self, call: &Expr) -> Option<Expr> {
         if let Some(declared) = call.receiver().filter(|receiver| receiver.is(Kind::Declared)) {
-            let call = if call.name() == "with" { call.clone() } else { self.settle(call, declared) };
+            let call =
+                if call.name() == "with" { call.clone() } else { self.settle(call, declared) };
             let (marks, place) = (self.dialect.marks(&call), self.place(self.at.statement));
             let target = &mut self.declared[declared.slot()];
             target.marks.extend(marks.into_iter().map(|mark| (mark, place.clone())));
             return Some(declared.clone());
         }
         let Declaration { role, name, body, mut marks } = self.declaration(call)?;
-        let body = body.and_then(|body| if body.is(Kind::Import) { self.imported(&body) } else { Some(body) });
+        let body = body
+            .and_then(|body| if body.is(Kind::Import) { self.imported(&body) } else { Some(body) });
         // A wrapper such as `fakeAsync(() => ..)` runs the function it is given.
-        let body = body.and_then(|body| body.arguments().iter().chain([&body]).find(|one| one.is_function()).map(Expr::slot));
+        let body = body.and_then(|body| {
+            body.arguments().iter().chain([&body]).find(|one| one.is_function()).map(Expr::slot)
+        });
         if let Role::Before | Role::After = role {
             if self.trace.test.is_some() {
                 return None;
@@ -54,11 +58,25 @@ impl Machine<'_> {
         if self.at.dead.is_some() {
             marks.push(Mark::SKIP);
         }
-        marks.extend(self.under_guards(None).map(|reached| Mark::Stop(StopKind::Skipped, Some(reached.negated()))));
+        marks.extend(
+            self.under_guards(None)
+                .map(|reached| Mark::Stop(StopKind::Skipped, Some(reached.negated()))),
+        );
         let name = name.map_or_else(String::new, |name| self.title(&name));
-        let place = self.place(if self.at.statement.contains(call.span()) { self.at.statement } else { call.span() });
+        let place = self.place(if self.at.statement.contains(call.span()) {
+            self.at.statement
+        } else {
+            call.span()
+        });
         let marks = marks.into_iter().map(|mark| (mark, place.clone())).collect();
-        let index = self.add_declared(Declared { is_test: role == Role::Test, name, place, body, marks, ..Declared::default() });
+        let index = self.add_declared(Declared {
+            is_test: role == Role::Test,
+            name,
+            place,
+            body,
+            marks,
+            ..Declared::default()
+        });
         if role == Role::Suite {
             self.follow_suite(index);
         } else if self.trace.test.is_some() {
@@ -71,15 +89,24 @@ impl Machine<'_> {
     /// Also knows a `test` that a helper file extends and exports under another name.
     fn declaration(&mut self, call: &Expr) -> Option<Declaration> {
         let root = call.root();
-        let has_shape = root.is(Kind::Import) && matches!(call.arguments(), [name, .., body] if name.is(Kind::Text) && body.is(Kind::Closure));
-        let defined = has_shape.then(|| self.imported(root)).flatten().filter(|defined| !defined.is(Kind::Closure));
-        let through_helper = defined.and_then(|defined| self.dialect.declaration(&call.replace(root, &defined)));
+        let has_shape = root.is(Kind::Import)
+            && matches!(call.arguments(), [name, .., body] if name.is(Kind::Text) && body.is(Kind::Closure));
+        let defined = has_shape
+            .then(|| self.imported(root))
+            .flatten()
+            .filter(|defined| !defined.is(Kind::Closure));
+        let through_helper =
+            defined.and_then(|defined| self.dialect.declaration(&call.replace(root, &defined)));
         through_helper.or_else(|| self.dialect.declaration(call))
     }
 
     pub(super) fn add_declared(&mut self, declared: Declared) -> usize {
         let parent = &self.declared[self.at.parent];
-        self.declared.push(Declared { parent: Some(self.at.parent), is_own: parent.is_own, ..declared });
+        self.declared.push(Declared {
+            parent: Some(self.at.parent),
+            is_own: parent.is_own,
+            ..declared
+        });
         self.declared.len() - 1
     }
 
@@ -87,7 +114,9 @@ impl Machine<'_> {
         match name.kind() {
             Kind::Text | Kind::Closure | Kind::Class => name.text().to_owned(),
             Kind::Template => name.parts().iter().map(|piece| self.title(piece)).collect(),
-            Kind::Binary if name.text() == "+" => name.parts().iter().map(|piece| self.title(piece)).collect(),
+            Kind::Binary if name.text() == "+" => {
+                name.parts().iter().map(|piece| self.title(piece)).collect()
+            }
             _ => name.to_string().chars().take(80).collect(),
         }
     }
@@ -96,7 +125,8 @@ impl Machine<'_> {
     fn follow_suite(&mut self, suite: usize) {
         let Some(body) = self.declared[suite].body else { return };
         let marks = &mut self.declared[suite].marks;
-        let tables: Vec<_> = marks.extract_if(.., |(mark, _)| matches!(mark, Mark::Table { .. })).collect();
+        let tables: Vec<_> =
+            marks.extract_if(.., |(mark, _)| matches!(mark, Mark::Table { .. })).collect();
         let rows = self.rows(&tables);
         let template = self.declared[suite].clone();
         let outer = (self.at.parent, self.at.dead.take(), std::mem::take(&mut self.at.guards));

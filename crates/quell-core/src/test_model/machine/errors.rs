@@ -1,7 +1,9 @@
 //! Code that expects, throws or hides errors.
 
 use super::Machine;
-use crate::test_model::{Assertion, Claim, Expr, Inert, Kind, Matcher, Meaning, Predicate, Timing, claims_of};
+use crate::test_model::{
+    Assertion, Claim, Expr, Inert, Kind, Matcher, Meaning, Predicate, Timing, claims_of,
+};
 
 /// Names by which a handler passes an error on to the runner.
 const REPORTERS: [&str; 4] = ["done", "reject", "t", "fail"];
@@ -23,17 +25,29 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn execute_try(&mut self, body: &Expr, otherwise: &Expr, finally: &Expr, catches: &[Expr]) {
+    pub(super) fn execute_try(
+        &mut self,
+        body: &Expr,
+        otherwise: &Expr,
+        finally: &Expr,
+        catches: &[Expr],
+    ) {
         let (statement, start) = (self.at.statement, self.trace.run.assertions.len());
         let error = self.act_of(|this| this.execute(body)).wrapped(Kind::Thrown);
         let body_end = self.trace.run.assertions.len();
         self.execute(otherwise);
-        let (end, mut exited) = (self.trace.run.assertions.len(), std::mem::take(&mut self.at.exited));
-        let must_throw = (start..end).find(|&index| self.trace.run.assertions[index].claim.predicate == Predicate::Fails);
+        let (end, mut exited) =
+            (self.trace.run.assertions.len(), std::mem::take(&mut self.at.exited));
+        let must_throw = (start..end)
+            .find(|&index| self.trace.run.assertions[index].claim.predicate == Predicate::Fails);
         for (position, catch) in catches.iter().enumerate() {
             let [types, target, handler] = catch.parts() else { continue };
             let types = self.evaluate(types);
-            let caught = if types.is(Kind::Absent) { error.clone() } else { Expr::binary("instanceof", error.clone(), types.clone()) };
+            let caught = if types.is(Kind::Absent) {
+                error.clone()
+            } else {
+                Expr::binary("instanceof", error.clone(), types.clone())
+            };
             let mut exit = None;
             let reports = self.reports_errors(|this| {
                 exit = this.guarded(caught.clone(), |this| {
@@ -43,14 +57,18 @@ impl Machine<'_> {
             });
             exited &= exit.is_some();
             exit.inspect(|exit| self.continue_unless(exit));
-            let hides = !reports && (types.is(Kind::Absent) || types.items().iter().any(|one| self.dialect.catches_failures(one)));
+            let hides = !reports
+                && (types.is(Kind::Absent)
+                    || types.items().iter().any(|one| self.dialect.catches_failures(one)));
             if hides {
                 self.disarm(start..body_end, Inert::Swallowed);
             }
             let claims = [claims_of(&error), claims_of(&caught)].concat();
             match must_throw {
                 Some(index) if position == 0 => self.replace_failure(index, claims),
-                None if self.trace.has_plan && start == end && reports => self.record_claims(claims, statement, Timing::Now),
+                None if self.trace.has_plan && start == end && reports => {
+                    self.record_claims(claims, statement, Timing::Now)
+                }
                 _ => {}
             }
         }
@@ -60,17 +78,24 @@ impl Machine<'_> {
 
     /// Follows a handler, and says whether the test can still fail when it catches a failed assertion.
     pub(super) fn reports_errors(&mut self, handler: impl FnOnce(&mut Self)) -> bool {
-        let (throws, assertions, calls) = (self.trace.throws, self.trace.run.assertions.len(), self.trace.run.calls.len());
+        let (throws, assertions, calls) =
+            (self.trace.throws, self.trace.run.assertions.len(), self.trace.run.calls.len());
         handler(self);
         let run = &self.trace.run;
         let can_fail = |claim: &Claim| {
-            let is_any_error = claim.predicate == Predicate::HasType && self.dialect.catches_failures(&claim.expected);
-            let only_sees_it = claim.subject.is(Kind::Thrown) && claim.negated || (claim.predicate == Predicate::Throws && !claim.negated);
+            let is_any_error = claim.predicate == Predicate::HasType
+                && self.dialect.catches_failures(&claim.expected);
+            let only_sees_it = claim.subject.is(Kind::Thrown) && claim.negated
+                || (claim.predicate == Predicate::Throws && !claim.negated);
             !is_any_error && !only_sees_it
         };
         self.trace.throws > throws
-            || run.assertions[assertions..].iter().any(|assertion| assertion.is_effective() && can_fail(&assertion.claim))
-            || run.calls[calls..].iter().any(|call| REPORTERS.contains(&call.expr.name()) && !call.expr.arguments().is_empty())
+            || run.assertions[assertions..]
+                .iter()
+                .any(|assertion| assertion.is_effective() && can_fail(&assertion.claim))
+            || run.calls[calls..].iter().any(|call| {
+                REPORTERS.contains(&call.expr.name()) && !call.expr.arguments().is_empty()
+            })
     }
 
     /// Turns the `fail()` that follows an act into what its handler expects of the act.
@@ -89,17 +114,35 @@ impl Machine<'_> {
         let outer_effect = self.trace.last_effect.clone();
         let act = self.act_of(|this| this.execute(body));
         let expected = &self.trace.run.assertions[start..inside];
-        let expects_error = expected.iter().any(|assertion| assertion.claim.predicate == Predicate::Throws);
-        let expects_failure = expected.iter().any(|assertion| {
-            assertion.claim.predicate == Predicate::HasType && assertion.claim.expected.items().iter().any(|one| self.dialect.catches_failures(one))
+        let expects_error = expected.iter().any(|assertion| {
+            assertion.claim.predicate == Predicate::Throws && !assertion.claim.negated
         });
-        if expects_failure || (value.is_call() && matches!(self.dialect.meaning(&value, false), Meaning::Swallows)) {
+        let expects_failure = expected.iter().any(|assertion| {
+            assertion.claim.predicate == Predicate::HasType
+                && assertion
+                    .claim
+                    .expected
+                    .items()
+                    .iter()
+                    .any(|one| self.dialect.catches_failures(one))
+        });
+        if expects_failure
+            || (value.is_call() && matches!(self.dialect.meaning(&value, false), Meaning::Swallows))
+        {
             self.disarm(inside..self.trace.run.assertions.len(), Inert::Swallowed);
         } else if expects_error {
             // What follows the act that throws is never reached.
-            let acted = self.trace.run.calls.iter().rposition(|call| call.expr == act).unwrap_or(usize::MAX);
+            let acted = self
+                .trace
+                .run
+                .calls
+                .iter()
+                .rposition(|call| call.expr == act)
+                .unwrap_or(usize::MAX);
             let later = self.trace.run.assertions[inside..].iter_mut();
-            for assertion in later.filter(|assertion| assertion.calls_before > acted && !assertion.origin.in_callback) {
+            for assertion in later
+                .filter(|assertion| assertion.calls_before > acted && !assertion.origin.in_callback)
+            {
                 assertion.inert.get_or_insert(Inert::Unreachable);
             }
         }
@@ -114,7 +157,11 @@ impl Machine<'_> {
     pub(super) fn act_of(&mut self, follow: impl FnOnce(&mut Self)) -> Expr {
         let (outer, calls) = (self.trace.last_effect.take(), self.trace.run.calls.len());
         follow(self);
-        let act = self.trace.last_effect.clone().or_else(|| self.trace.run.calls[calls..].last().map(|call| call.expr.clone()));
+        let act = self
+            .trace
+            .last_effect
+            .clone()
+            .or_else(|| self.trace.run.calls[calls..].last().map(|call| call.expr.clone()));
         self.trace.last_effect = act.clone().or(outer);
         act.unwrap_or_else(Expr::absent)
     }

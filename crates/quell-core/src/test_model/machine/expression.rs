@@ -6,8 +6,20 @@ use crate::test_model::{Expr, Inert, Kind, Meaning};
 
 /// Methods that change the list or map they are called on.
 const MUTATORS: [&str; 14] = [
-    "append", "extend", "insert", "add", "update", "remove", "pop", "clear", "setdefault", "push", "unshift", "shift",
-    "splice", "sort",
+    "append",
+    "extend",
+    "insert",
+    "add",
+    "update",
+    "remove",
+    "pop",
+    "clear",
+    "setdefault",
+    "push",
+    "unshift",
+    "shift",
+    "splice",
+    "sort",
 ];
 
 impl Machine<'_> {
@@ -27,7 +39,9 @@ impl Machine<'_> {
             (Kind::Function, _) => self.close(expr),
             (Kind::Class, [_, ..]) => self.local_class(expr),
             (Kind::Import, _) | (_, []) => expr.clone(),
-            (Kind::List | Kind::Map, _) if expr.is_constant() && !expr.any(&is_computed) => expr.clone(),
+            (Kind::List | Kind::Map, _) if expr.is_constant() && !expr.any(&is_computed) => {
+                expr.clone()
+            }
             (Kind::Call | Kind::New, _) => self.call(expr, is_statement),
             (Kind::Member, [object]) => {
                 if MUTATORS.contains(&expr.text()) {
@@ -47,7 +61,9 @@ impl Machine<'_> {
                 self.trace.unawaited.truncate(unawaited);
                 value.awaited()
             }
-            (Kind::Assign | Kind::Declare, [target, value]) => self.evaluate_assignment(expr, target, value),
+            (Kind::Assign | Kind::Declare, [target, value]) => {
+                self.evaluate_assignment(expr, target, value)
+            }
             (Kind::Yield, [value]) => {
                 let value = self.evaluate(value);
                 if self.at.dead.is_none() {
@@ -55,8 +71,19 @@ impl Machine<'_> {
                 }
                 Expr::absent()
             }
-            (Kind::If, [condition, then, otherwise]) => self.choose(expr, condition, then, otherwise),
-            (Kind::Block | Kind::Loop | Kind::Try | Kind::With | Kind::Return | Kind::Throw | Kind::Assert, _) => {
+            (Kind::If, [condition, then, otherwise]) => {
+                self.choose(expr, condition, then, otherwise)
+            }
+            (
+                Kind::Block
+                | Kind::Loop
+                | Kind::Try
+                | Kind::With
+                | Kind::Return
+                | Kind::Throw
+                | Kind::Assert,
+                _,
+            ) => {
                 self.execute(expr);
                 Expr::absent()
             }
@@ -76,18 +103,31 @@ impl Machine<'_> {
             value = self.name_closure(&value, target.text());
         }
         if target.is(Kind::Name) && self.scopes.is_outline(self.at.scope) {
-            let marks = self.dialect.marks(&Expr::new(Kind::Named, target.text(), vec![value.clone()], assignment.span()));
+            let marks = self.dialect.marks(&Expr::new(
+                Kind::Named,
+                target.text(),
+                vec![value.clone()],
+                assignment.span(),
+            ));
             self.apply_marks(marks, assignment.span());
         }
         self.assign(target, value.clone(), assignment.is(Kind::Declare));
-        if target.is(Kind::Name) || !value.is_constant() { value } else { Expr::binary("=", Expr::leaf(Kind::Name, target.text()), value) }
+        if target.is(Kind::Name) || !value.is_constant() {
+            value
+        } else {
+            Expr::binary("=", Expr::leaf(Kind::Name, target.text()), value)
+        }
     }
 
     fn choose(&mut self, choice: &Expr, condition: &Expr, then: &Expr, otherwise: &Expr) -> Expr {
         let condition = self.evaluate(condition);
         let Some(truth) = condition.truth() else {
             let (mut first, mut second) = (Expr::absent(), Expr::absent());
-            self.branch(&condition, |this| first = this.evaluate(then), |this| second = this.evaluate(otherwise));
+            self.branch(
+                &condition,
+                |this| first = this.evaluate(then),
+                |this| second = this.evaluate(otherwise),
+            );
             return choice.with_parts(vec![condition, first, second]);
         };
         let (taken, other) = if truth { (then, otherwise) } else { (otherwise, then) };
@@ -98,9 +138,15 @@ impl Machine<'_> {
     pub(super) fn member(&mut self, object: &Expr, name: &str, span: Span) -> Expr {
         let known = match object.kind() {
             Kind::Map => object.get(name).cloned(),
-            Kind::Instance => self.trace.fields.get(name).cloned().or_else(|| self.instance_member(object, name)),
-            Kind::Class => self.class_member(object.slot(), name).filter(|member| member.is(Kind::Closure) || member.is(Kind::List)),
-            Kind::Import if object.text() == "*" => object.module().map(|module| Expr::import(name, module)),
+            Kind::Instance => {
+                self.trace.fields.get(name).cloned().or_else(|| self.instance_member(object, name))
+            }
+            Kind::Class => self
+                .class_member(object.slot(), name)
+                .filter(|member| member.is(Kind::Closure) || member.is(Kind::List)),
+            Kind::Import if object.text() == "*" => {
+                object.module().map(|module| Expr::import(name, module))
+            }
             _ => None,
         };
         known.unwrap_or_else(|| Expr::new(Kind::Member, name, vec![object.clone()], span))
@@ -124,10 +170,13 @@ impl Machine<'_> {
         if let Some(name) = key.as_text() {
             return self.member(object, name, key.span());
         }
-        let is_plain = matches!(object.kind(), Kind::List | Kind::Pair) && !object.parts().iter().any(|item| item.is(Kind::Spread));
+        let is_plain = matches!(object.kind(), Kind::List | Kind::Pair)
+            && !object.parts().iter().any(|item| item.is(Kind::Spread));
         let position = key.as_number().filter(|&position| is_plain && position >= 0.0);
         let item = position.and_then(|position| object.parts().get(position as usize));
-        item.cloned().unwrap_or_else(|| Expr::new(Kind::Index, "", vec![object.clone(), key.clone()], key.span()))
+        item.cloned().unwrap_or_else(|| {
+            Expr::new(Kind::Index, "", vec![object.clone(), key.clone()], key.span())
+        })
     }
 }
 
@@ -139,10 +188,15 @@ fn is_computed(expr: &Expr) -> bool {
 fn fold(expr: &Expr, parts: Vec<Expr>) -> Expr {
     let is_printable = |part: &Expr| matches!(part.kind(), Kind::Text | Kind::Number);
     match (expr.kind(), parts.as_slice()) {
-        (Kind::Template, pieces) if pieces.iter().all(is_printable) => {
-            Expr::new(Kind::Text, &pieces.iter().map(Expr::text).collect::<String>(), Vec::new(), expr.span())
+        (Kind::Template, pieces) if pieces.iter().all(is_printable) => Expr::new(
+            Kind::Text,
+            &pieces.iter().map(Expr::text).collect::<String>(),
+            Vec::new(),
+            expr.span(),
+        ),
+        (Kind::Binary, [left, right]) if let Some(value) = calculate(expr.text(), left, right) => {
+            value
         }
-        (Kind::Binary, [left, right]) if let Some(value) = calculate(expr.text(), left, right) => value,
         (Kind::List | Kind::Map, items) if items.iter().any(|item| item.is(Kind::Spread)) => {
             let opened = items.iter().flat_map(|item| match item.parts() {
                 [inner] if item.is(Kind::Spread) && inner.is(expr.kind()) => inner.parts(),
@@ -164,7 +218,10 @@ fn fold(expr: &Expr, parts: Vec<Expr>) -> Expr {
 fn calculate(operator: &str, left: &Expr, right: &Expr) -> Option<Expr> {
     /// Strings that double at each step must not outgrow memory.
     const MAX_JOINED: usize = 1 << 16;
-    if operator == "+" && left.kind() == right.kind() && left.size() + right.size() + left.text().len() + right.text().len() < MAX_JOINED {
+    if operator == "+"
+        && left.kind() == right.kind()
+        && left.size() + right.size() + left.text().len() + right.text().len() < MAX_JOINED
+    {
         match left.kind() {
             Kind::Text => return Some(Expr::string(&[left.text(), right.text()].concat())),
             Kind::List => return Some(left.with_parts([left.parts(), right.parts()].concat())),

@@ -20,7 +20,10 @@ use rustc_hash::FxHashMap;
 use self::declare::Declared;
 use self::scope::{Closure, Scopes};
 use super::project::Module;
-use super::{Dialect, Expr, Guard, Inert, Place, Run, TestCase, TestClass, TestFile, TestProject, TestReader, Timing};
+use super::{
+    Dialect, Expr, Guard, Inert, Place, Run, TestCase, TestClass, TestFile, TestProject,
+    TestReader, Timing,
+};
 use crate::Span;
 
 /// How many expressions one run may evaluate before helpers and loops are no longer opened.
@@ -97,7 +100,11 @@ struct Trace {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn read(project: &'a TestProject<'a>, reader: &'a dyn TestReader, module: Arc<Module>) -> TestFile {
+    pub(super) fn read(
+        project: &'a TestProject<'a>,
+        reader: &'a dyn TestReader,
+        module: Arc<Module>,
+    ) -> TestFile {
         let mut machine = Machine {
             project,
             reader,

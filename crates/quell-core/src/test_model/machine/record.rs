@@ -3,7 +3,8 @@
 use super::Machine;
 use crate::Span;
 use crate::test_model::{
-    Assertion, Claim, Expr, Guard, Inert, Kind, Mark, Mock, Origin, Predicate, Run, Stop, Timing, claims_of,
+    Assertion, Claim, Expr, Guard, Inert, Kind, Mark, Mock, Origin, Predicate, Run, Stop, Timing,
+    claims_of,
 };
 
 /// The most characters of an assertion's source that are kept.
@@ -27,7 +28,9 @@ impl Machine<'_> {
         let (text, origin) = (std::sync::Arc::from(one_line(source)), self.origin(span));
         let mut guards = self.at.guards.clone();
         // To fail under a condition is to assert its opposite.
-        if claims.first().is_some_and(|claim| claim.predicate == Predicate::Fails) && self.at.dead.is_none() {
+        if claims.first().is_some_and(|claim| claim.predicate == Predicate::Fails)
+            && self.at.dead.is_none()
+        {
             claims = guards.pop().map_or(claims, |guard| claims_of(&guard.condition.negated()));
         }
         for claim in claims {
@@ -49,7 +52,8 @@ impl Machine<'_> {
     /// Ends a statement that nothing waits for.
     pub(super) fn drop_unawaited(&mut self, from: usize) {
         let waits_for_done = self.trace.takes_done || self.at.in_callback;
-        for (index, timing) in self.trace.unawaited.split_off(from.min(self.trace.unawaited.len())) {
+        for (index, timing) in self.trace.unawaited.split_off(from.min(self.trace.unawaited.len()))
+        {
             if timing == Timing::WhenAwaited || !waits_for_done {
                 self.disarm(index..index + 1, Inert::NotAwaited);
             }
@@ -72,7 +76,9 @@ impl Machine<'_> {
                 other => other,
             };
             match (mark, self.trace.test) {
-                (Mark::Stop(kind, condition), Some(_)) => self.trace.run.stops.extend(Stop::when(kind, condition, &place)),
+                (Mark::Stop(kind, condition), Some(_)) => {
+                    self.trace.run.stops.extend(Stop::when(kind, condition, &place))
+                }
                 (mark, _) => self.declared[self.at.parent].marks.push((mark, place.clone())),
             }
         }
@@ -91,16 +97,32 @@ impl Machine<'_> {
             return run;
         }
         // A condition that the test also asserts hides nothing.
-        let sure = run.assertions.iter().filter(|assertion| assertion.guards.is_empty() && assertion.is_effective());
+        let sure = run
+            .assertions
+            .iter()
+            .filter(|assertion| assertion.guards.is_empty() && assertion.is_effective());
         let sure: Vec<Claim> = sure.map(|assertion| assertion.claim.clone()).collect();
         let language = self.dialect.language();
         let is_implied = |wanted: &Claim| {
-            let present = Claim { predicate: Predicate::Truthy, negated: false, expected: Expr::absent(), ..wanted.clone() };
-            let rules_out_nothing = |claim: &Claim| claim.negated && claim.subject == wanted.subject && claim.expected.truth() == Some(false);
-            sure.iter().any(|claim| claim.implies(wanted, language) || (*wanted == present && rules_out_nothing(claim)))
+            let present = Claim {
+                predicate: Predicate::Truthy,
+                negated: false,
+                expected: Expr::absent(),
+                ..wanted.clone()
+            };
+            let rules_out_nothing = |claim: &Claim| {
+                claim.negated
+                    && claim.subject == wanted.subject
+                    && claim.expected.truth() == Some(false)
+            };
+            sure.iter().any(|claim| {
+                claim.implies(wanted, language) || (*wanted == present && rules_out_nothing(claim))
+            })
         };
         for assertion in &mut run.assertions {
-            assertion.guards.retain(|Guard { condition, .. }| !claims_of(condition).iter().all(is_implied));
+            assertion
+                .guards
+                .retain(|Guard { condition, .. }| !claims_of(condition).iter().all(is_implied));
         }
         run
     }
@@ -112,17 +134,27 @@ fn is_tautology(claim: &Claim, written: Span) -> bool {
     if claim.is_always_true() {
         // A collection in a variable may have been changed by the code it was handed to.
         let is_collection = |part: &Expr| matches!(part.kind(), Kind::List | Kind::Map);
-        return !subject.is_constant() || !subject.any(&|part| is_collection(part) && !is_inline(part));
+        return !subject.is_constant()
+            || !subject.any(&|part| is_collection(part) && !is_inline(part));
     }
-    let is_read_here = |side: &Expr| is_inline(side) && !side.spine().any(|link| link.is_call() && is_inline(link));
-    let is_reflexive = matches!(claim.predicate, Predicate::Equals(_) | Predicate::AtLeast | Predicate::AtMost);
-    is_reflexive && !claim.negated && subject == expected && (subject.is_same_node(expected) || is_read_here(subject) && is_read_here(expected))
+    let is_read_here = |side: &Expr| {
+        is_inline(side) && !side.spine().any(|link| link.is_call() && is_inline(link))
+    };
+    let is_reflexive =
+        matches!(claim.predicate, Predicate::Equals(_) | Predicate::AtLeast | Predicate::AtMost);
+    is_reflexive
+        && !claim.negated
+        && subject == expected
+        && (subject.is_same_node(expected) || is_read_here(subject) && is_read_here(expected))
 }
 
 fn one_line(source: &str) -> String {
     let mut line = String::new();
     for word in source.split_whitespace() {
-        let joins = line.is_empty() || line.ends_with(['(', '[']) || word.starts_with([')', ']', '.']) || word.starts_with("->");
+        let joins = line.is_empty()
+            || line.ends_with(['(', '['])
+            || word.starts_with([')', ']', '.'])
+            || word.starts_with("->");
         line.push_str(if joins { "" } else { " " });
         line.push_str(word);
         if line.len() > MAX_TEXT {

@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 use super::call::parameter_name;
 use super::{Machine, Position, Trace};
 use crate::LanguageId;
-use crate::test_model::{Expr, Kind, Mark, Mock, Origin, Place, Role, Run, Stop, StopKind, TestCase, Timing};
+use crate::test_model::{
+    Expr, Kind, Mark, Mock, Origin, Place, Role, Run, Stop, StopKind, TestCase, Timing,
+};
 
 /// The most rows that stacked tables may multiply to. Beyond it, they are followed side by side.
 const MAX_COMBINATIONS: usize = 64;
@@ -26,10 +28,13 @@ impl Machine<'_> {
             }
         }
         let mut tests = std::mem::take(&mut self.tests);
-        tests.sort_by_key(|(index, test)| (test.place.file != self.modules[0].path, test.place.span.start, *index));
+        tests.sort_by_key(|(index, test)| {
+            (test.place.file != self.modules[0].path, test.place.span.start, *index)
+        });
         let mut seen: FxHashMap<String, u32> = FxHashMap::default();
         let number = |(_, mut test): (usize, TestCase)| {
-            test.repeat = *seen.entry(test.full_name()).and_modify(|count| *count += 1).or_insert(1);
+            test.repeat =
+                *seen.entry(test.full_name()).and_modify(|count| *count += 1).or_insert(1);
             test
         };
         tests.into_iter().map(number).collect()
@@ -39,9 +44,12 @@ impl Machine<'_> {
     pub(super) fn follow_helpers(&mut self) -> Vec<TestCase> {
         let mut helpers = Vec::new();
         let mut pending = vec![(0, None)];
-        let bodies: rustc_hash::FxHashSet<usize> = self.declared.iter().filter_map(|declared| declared.body).collect();
+        let bodies: rustc_hash::FxHashSet<usize> =
+            self.declared.iter().filter_map(|declared| declared.body).collect();
         while let Some((scope, class)) = pending.pop() {
-            for definition in self.scopes.definitions(scope).into_iter().filter(|one| !bodies.contains(one)) {
+            for definition in
+                self.scopes.definitions(scope).into_iter().filter(|one| !bodies.contains(one))
+            {
                 let closure = &self.closures[definition];
                 if closure.code.is(Kind::Class) {
                     pending.push((closure.scope, Some(definition)));
@@ -50,7 +58,10 @@ impl Machine<'_> {
                 }
             }
         }
-        helpers.into_iter().map(|(helper, class, used)| self.follow_helper(helper, class, used)).collect()
+        helpers
+            .into_iter()
+            .map(|(helper, class, used)| self.follow_helper(helper, class, used))
+            .collect()
     }
 
     fn follow_helper(&mut self, helper: usize, class: Option<usize>, used: bool) -> TestCase {
@@ -62,18 +73,31 @@ impl Machine<'_> {
             this.trace.takes_done = true;
             this.invoke(helper, &[]);
         });
-        let suite = class.map(|class| self.closures[class].code.text().to_owned()).into_iter().collect();
+        let suite =
+            class.map(|class| self.closures[class].code.text().to_owned()).into_iter().collect();
         let end_line = self.place_of(helper, crate::Span::at(code.span().end)).line;
         let name = code.text().to_owned();
-        TestCase { suite, name, repeat: 1, place, end_line, groups: Vec::new(), focus: None, runs: vec![run], used }
+        TestCase {
+            suite,
+            name,
+            repeat: 1,
+            place,
+            end_line,
+            groups: Vec::new(),
+            focus: None,
+            runs: vec![run],
+            used,
+        }
     }
 
     pub(super) fn follow_test(&mut self, test: usize) {
         self.declared[test].is_followed = true;
-        let mut chain: Vec<usize> = std::iter::successors(Some(test), |&inner| self.declared[inner].parent).collect();
+        let mut chain: Vec<usize> =
+            std::iter::successors(Some(test), |&inner| self.declared[inner].parent).collect();
         chain.reverse();
         let class = self.declared[test].class;
-        let mut marks: Vec<(Mark, Place)> = chain.iter().flat_map(|&link| self.declared[link].marks.clone()).collect();
+        let mut marks: Vec<(Mark, Place)> =
+            chain.iter().flat_map(|&link| self.declared[link].marks.clone()).collect();
         let mut rows = Vec::new();
         self.follow_alone(test, class, |this| {
             marks.extend(this.fixture_tables(test));
@@ -83,33 +107,59 @@ impl Machine<'_> {
         let runs: Vec<Run> = (rows.into_iter())
             .map(|row| self.follow_alone(test, class, |this| this.follow_row(&chain, &marks, row)))
             .collect();
-        let has_subtests = self.declared[declarations..].iter().any(|inner| inner.is_test && inner.parent == Some(test));
+        let has_subtests = self.declared[declarations..]
+            .iter()
+            .any(|inner| inner.is_test && inner.parent == Some(test));
         let declared = &self.declared[test];
         if !declared.is_own || (has_subtests && runs.iter().all(|run| run.assertions.is_empty())) {
             return;
         }
-        let suites = chain[..chain.len() - 1].iter().map(|&suite| self.declared[suite].name.clone());
-        let module = self.modules.iter().find(|module| module.path == declared.place.file).unwrap_or(&self.modules[0]);
-        let case = TestCase {
-            suite: suites.filter(|name| !name.is_empty()).collect(),
-            name: declared.name.clone(),
-            repeat: 1,
-            place: declared.place.clone(),
-            end_line: module.lines.line(declared.place.span.end),
-            groups: marks.iter().filter_map(|(mark, _)| if let Mark::Group(name) = mark { Some(name.clone()) } else { None }).collect(),
-            focus: marks.iter().find(|(mark, _)| matches!(mark, Mark::Only)).map(|(_, place)| place.clone()),
-            runs,
-            used: true,
-        };
+        let suites =
+            chain[..chain.len() - 1].iter().map(|&suite| self.declared[suite].name.clone());
+        let module = self
+            .modules
+            .iter()
+            .find(|module| module.path == declared.place.file)
+            .unwrap_or(&self.modules[0]);
+        let case =
+            TestCase {
+                suite: suites.filter(|name| !name.is_empty()).collect(),
+                name: declared.name.clone(),
+                repeat: 1,
+                place: declared.place.clone(),
+                end_line: module.lines.line(declared.place.span.end),
+                groups: marks
+                    .iter()
+                    .filter_map(|(mark, _)| {
+                        if let Mark::Group(name) = mark { Some(name.clone()) } else { None }
+                    })
+                    .collect(),
+                focus: marks
+                    .iter()
+                    .find(|(mark, _)| matches!(mark, Mark::Only))
+                    .map(|(_, place)| place.clone()),
+                runs,
+                used: true,
+            };
         self.tests.push((test, case));
     }
 
     /// Follows some code as a run of its own, and undoes what it assigned.
-    fn follow_alone(&mut self, test: usize, class: Option<usize>, follow: impl FnOnce(&mut Self)) -> Run {
-        let instance = Expr::leaf(Kind::Instance, "this").in_slot(class.map_or(0, |class| class + 1));
+    fn follow_alone(
+        &mut self,
+        test: usize,
+        class: Option<usize>,
+        follow: impl FnOnce(&mut Self),
+    ) -> Run {
+        let instance =
+            Expr::leaf(Kind::Instance, "this").in_slot(class.map_or(0, |class| class + 1));
         let trace = Trace { test: Some(test), instance: Some(instance), ..Trace::default() };
-        let position = Position { parent: test, stack: self.at.stack.clone(), ..Position::default() };
-        let (checkpoint, outer) = (self.scopes.checkpoint(), (std::mem::replace(&mut self.at, position), std::mem::replace(&mut self.trace, trace)));
+        let position =
+            Position { parent: test, stack: self.at.stack.clone(), ..Position::default() };
+        let (checkpoint, outer) = (
+            self.scopes.checkpoint(),
+            (std::mem::replace(&mut self.at, position), std::mem::replace(&mut self.trace, trace)),
+        );
         follow(self);
         let run = self.finish_run();
         self.scopes.roll_back(checkpoint);
@@ -120,7 +170,10 @@ impl Machine<'_> {
     fn follow_row(&mut self, chain: &[usize], marks: &[(Mark, Place)], row: Row) {
         let test = chain[chain.len() - 1];
         self.trace.run.row = (!row.arguments.is_empty()).then(|| {
-            let values = row.arguments.iter().map(|value| if value.is(Kind::Named) { &value.parts()[0] } else { value });
+            let values = row
+                .arguments
+                .iter()
+                .map(|value| if value.is(Kind::Named) { &value.parts()[0] } else { value });
             Expr::of(Kind::List, values.cloned().collect::<Vec<_>>())
         });
         for named in row.arguments.iter().filter(|argument| argument.is(Kind::Named)) {
@@ -147,15 +200,22 @@ impl Machine<'_> {
 
     fn start_with(&mut self, mark: &Mark, place: &Place) {
         match mark {
-            Mark::Stop(kind, condition) => self.trace.run.stops.extend(Stop::when(*kind, condition.clone(), place)),
+            Mark::Stop(kind, condition) => {
+                self.trace.run.stops.extend(Stop::when(*kind, condition.clone(), place))
+            }
             Mark::Checks(claims) => {
                 self.at.in_setup = false;
                 self.record_claims(claims.clone(), place.span, Timing::Now);
                 self.at.in_setup = true;
             }
             Mark::Mocks(target) => {
-                let origin = Origin { place: place.clone(), test_line: place.line, ..Origin::default() };
-                self.trace.run.mocks.push(Mock { target: target.clone(), expr: target.clone(), origin });
+                let origin =
+                    Origin { place: place.clone(), test_line: place.line, ..Origin::default() };
+                self.trace.run.mocks.push(Mock {
+                    target: target.clone(),
+                    expr: target.clone(),
+                    origin,
+                });
             }
             Mark::Uses(name) => drop(self.fixture(name)),
             Mark::Only | Mark::Group(_) | Mark::Table { .. } | Mark::Fixture { .. } => {}
@@ -163,7 +223,9 @@ impl Machine<'_> {
     }
 
     fn follow_hooks(&mut self, suite: usize, when: Role) {
-        for (_, hook) in self.declared[suite].hooks.clone().into_iter().filter(|(role, _)| *role == when) {
+        for (_, hook) in
+            self.declared[suite].hooks.clone().into_iter().filter(|(role, _)| *role == when)
+        {
             let arguments = self.test_arguments(hook, Vec::new());
             self.inline(hook, &arguments);
         }
@@ -174,13 +236,18 @@ impl Machine<'_> {
         let code = self.closures[function].code.clone();
         let parameters = code.parts()[0].parts();
         if self.dialect.language() == LanguageId::JavaScript {
-            self.trace.takes_done |= parameters.get(arguments.len()).is_some_and(|parameter| parameter.is(Kind::Name));
+            self.trace.takes_done |=
+                parameters.get(arguments.len()).is_some_and(|parameter| parameter.is(Kind::Name));
             arguments.extend([Expr::leaf(Kind::Name, "t"), Expr::leaf(Kind::Name, "done")]);
         } else if self.dialect.language() == LanguageId::Python {
             for name in parameters.iter().map(parameter_name) {
-                let is_given = arguments.iter().any(|argument| argument.is(Kind::Named) && argument.text() == name);
+                let is_given = arguments
+                    .iter()
+                    .any(|argument| argument.is(Kind::Named) && argument.text() == name);
                 let value = if is_given { None } else { self.fixture(name) };
-                arguments.extend(value.map(|value| Expr::new(Kind::Named, name, vec![value], code.span())));
+                arguments.extend(
+                    value.map(|value| Expr::new(Kind::Named, name, vec![value], code.span())),
+                );
             }
         }
         arguments
@@ -194,35 +261,54 @@ impl Machine<'_> {
         let unknown = Expr::leaf(Kind::Name, name);
         self.trace.fields.insert(fixture_key(name), unknown.clone());
         let param = self.trace.fields.get(&fixture_key(&format!("{name}.param"))).cloned();
-        let request = param.map(|param| Expr::of(Kind::Map, [Expr::of(Kind::Pair, [Expr::string("param"), param])]));
-        let given = request.map(|request| Expr::new(Kind::Named, "request", vec![request], unknown.span()));
+        let request = param.map(|param| {
+            Expr::of(Kind::Map, [Expr::of(Kind::Pair, [Expr::string("param"), param])])
+        });
+        let given =
+            request.map(|request| Expr::new(Kind::Named, "request", vec![request], unknown.span()));
         let arguments = self.test_arguments(fixture, given.into_iter().collect());
-        let value = self.inline(fixture, &arguments).filter(|value| !value.is(Kind::Absent)).unwrap_or(unknown);
+        let value = self
+            .inline(fixture, &arguments)
+            .filter(|value| !value.is(Kind::Absent))
+            .unwrap_or(unknown);
         self.trace.fields.insert(fixture_key(name), value.clone());
         Some(value)
     }
 
     fn find_fixture(&mut self, name: &str) -> Option<usize> {
         let instance = self.trace.instance.clone()?;
-        let found = self.instance_member(&instance, name).or_else(|| self.scopes.own(0, name).cloned()).or_else(|| self.ambient(name))?;
+        let found = self
+            .instance_member(&instance, name)
+            .or_else(|| self.scopes.own(0, name).cloned())
+            .or_else(|| self.ambient(name))?;
         let found = if found.is(Kind::Import) { self.imported(&found)? } else { found };
-        (found.is(Kind::Closure) && self.fixture_params(found.slot()).is_some()).then(|| found.slot())
+        (found.is(Kind::Closure) && self.fixture_params(found.slot()).is_some())
+            .then(|| found.slot())
     }
 
     /// `None` unless the function is a fixture.
     pub(super) fn fixture_params(&self, closure: usize) -> Option<Option<&Expr>> {
         let mut marks = self.closures[closure].marks.iter();
-        marks.find_map(|(mark, _)| if let Mark::Fixture { params } = mark { Some(params.as_ref()) } else { None })
+        marks.find_map(|(mark, _)| {
+            if let Mark::Fixture { params } = mark { Some(params.as_ref()) } else { None }
+        })
     }
 
     /// The tables that a test gets from the fixtures it names.
     fn fixture_tables(&mut self, test: usize) -> Vec<(Mark, Place)> {
-        let Some(body) = self.declared[test].body.filter(|_| self.dialect.language() == LanguageId::Python) else { return Vec::new() };
+        let Some(body) =
+            self.declared[test].body.filter(|_| self.dialect.language() == LanguageId::Python)
+        else {
+            return Vec::new();
+        };
         let code = self.closures[body].code.clone();
         let table = |name: &str| {
             let fixture = self.find_fixture(name)?;
             let rows = self.fixture_params(fixture)??.clone();
-            Some((Mark::Table { names: vec![format!("{name}.param")], rows }, self.declared[test].place.clone()))
+            Some((
+                Mark::Table { names: vec![format!("{name}.param")], rows },
+                self.declared[test].place.clone(),
+            ))
         };
         code.parts()[0].parts().iter().map(parameter_name).filter_map(table).collect()
     }
@@ -246,7 +332,10 @@ impl Machine<'_> {
                 marks: [one.marks.as_slice(), &other.marks].concat(),
             };
             combined = if combined.len() == 1 || combined.len() * rows.len() <= MAX_COMBINATIONS {
-                combined.iter().flat_map(|one| rows.iter().map(move |other| join(one, other))).collect()
+                combined
+                    .iter()
+                    .flat_map(|one| rows.iter().map(move |other| join(one, other)))
+                    .collect()
             } else {
                 let with_first = combined.iter().map(|one| join(one, &rows[0]));
                 with_first.chain(rows[1..].iter().map(|other| join(&combined[0], other))).collect()
@@ -259,11 +348,21 @@ impl Machine<'_> {
         let source = self.provided(rows).unwrap_or_else(|| rows.clone());
         let Some(items) = self.items_of(&source) else {
             let any_row = Expr::new(Kind::Given, "item", vec![source], rows.span());
-            let columns = (0..names.len().max(1)).map(|position| Expr::of(Kind::Index, [any_row.clone(), Expr::number(position as f64)]));
-            return vec![self.row(names, &Expr::of(Kind::List, columns.collect::<Vec<_>>()), true, place)];
+            let columns = (0..names.len().max(1)).map(|position| {
+                Expr::of(Kind::Index, [any_row.clone(), Expr::number(position as f64)])
+            });
+            return vec![self.row(
+                names,
+                &Expr::of(Kind::List, columns.collect::<Vec<_>>()),
+                true,
+                place,
+            )];
         };
         if items.is_empty() {
-            return vec![Row { arguments: Vec::new(), marks: vec![(Mark::Stop(StopKind::EmptyTable, None), place.clone())] }];
+            return vec![Row {
+                arguments: Vec::new(),
+                marks: vec![(Mark::Stop(StopKind::EmptyTable, None), place.clone())],
+            }];
         }
         items.iter().map(|item| self.row(names, item, names.len() != 1, place)).collect()
     }
@@ -273,7 +372,9 @@ impl Machine<'_> {
         let provider = match rows.kind() {
             Kind::Text => {
                 let instance = self.trace.instance.clone()?;
-                self.instance_member(&instance, rows.text()).or_else(|| self.variable(rows.text())).or_else(|| self.ambient(rows.text()))?
+                self.instance_member(&instance, rows.text())
+                    .or_else(|| self.variable(rows.text()))
+                    .or_else(|| self.ambient(rows.text()))?
             }
             Kind::Member if rows.parts()[0].is(Kind::Import) => {
                 let class = self.imported(&rows.parts()[0])?;
@@ -290,13 +391,22 @@ impl Machine<'_> {
         let is_marked = item.is(Kind::Call) && item.name() == "param";
         let marks = if is_marked { self.dialect.marks(item) } else { Vec::new() };
         let values: Vec<Expr> = match item.kind() {
-            _ if is_marked => item.arguments().iter().filter(|value| !value.is(Kind::Named)).cloned().collect(),
+            _ if is_marked => {
+                item.arguments().iter().filter(|value| !value.is(Kind::Named)).cloned().collect()
+            }
             Kind::List if is_tuple => item.parts().to_vec(),
-            Kind::Map if self.dialect.language() == LanguageId::Php => item.entries().map(|(_, value)| value.clone()).collect(),
-            _ if names.len() > 1 => (0..names.len()).map(|position| self.index(item, &Expr::number(position as f64))).collect(),
+            Kind::Map if self.dialect.language() == LanguageId::Php => {
+                item.entries().map(|(_, value)| value.clone()).collect()
+            }
+            _ if names.len() > 1 => (0..names.len())
+                .map(|position| self.index(item, &Expr::number(position as f64)))
+                .collect(),
             _ => vec![item.clone()],
         };
-        let named = names.iter().zip(&values).map(|(name, value)| Expr::new(Kind::Named, name, vec![value.clone()], value.span()));
+        let named = names
+            .iter()
+            .zip(&values)
+            .map(|(name, value)| Expr::new(Kind::Named, name, vec![value.clone()], value.span()));
         let arguments = if names.is_empty() { values.clone() } else { named.collect() };
         Row { arguments, marks: marks.into_iter().map(|mark| (mark, place.clone())).collect() }
     }

@@ -65,7 +65,12 @@ impl Scopes {
     }
 
     pub fn open(&mut self, parent: usize, class: Option<usize>) -> usize {
-        self.all.push(Scope { parent: Some(parent), module: self.module_of(parent), class, ..Scope::default() });
+        self.all.push(Scope {
+            parent: Some(parent),
+            module: self.module_of(parent),
+            class,
+            ..Scope::default()
+        });
         self.all.len() - 1
     }
 
@@ -100,7 +105,8 @@ impl Scopes {
 
     /// The nearest binding of `name`. A method does not see its class's members as variables.
     fn find(&self, from: usize, name: &str) -> Option<(usize, &Binding)> {
-        let mut visible = self.chain(from).filter(|&scope| scope == from || self.all[scope].class.is_none());
+        let mut visible =
+            self.chain(from).filter(|&scope| scope == from || self.all[scope].class.is_none());
         visible.find_map(|scope| Some((scope, self.all[scope].variables.get(name)?)))
     }
 
@@ -150,12 +156,23 @@ impl Machine<'_> {
         if value.size() > MAX_VALUE_SIZE {
             value = Expr::leaf(Kind::Other, &format!("<{:x}>", value.digest()));
         }
-        let found = self.scopes.find(self.at.scope, name).filter(|(scope, _)| !is_new || *scope == self.at.scope);
+        let found = self
+            .scopes
+            .find(self.at.scope, name)
+            .filter(|(scope, _)| !is_new || *scope == self.at.scope);
         // An assignment that may not happen leaves either value.
         if let Some((_, old)) = found.filter(|(_, old)| old.depth < depth && old.value != value) {
             depth = old.depth;
-            if value.is_constant() || old.value.is_constant() && !matches!(old.value.kind(), Kind::Null | Kind::Undefined) {
-                value = Expr::new(Kind::Other, "either", vec![old.value.clone(), value], Span::default());
+            if value.is_constant()
+                || old.value.is_constant()
+                    && !matches!(old.value.kind(), Kind::Null | Kind::Undefined)
+            {
+                value = Expr::new(
+                    Kind::Other,
+                    "either",
+                    vec![old.value.clone(), value],
+                    Span::default(),
+                );
             }
         }
         let scope = found.map_or(self.at.scope, |(scope, _)| scope);
@@ -192,8 +209,14 @@ impl Machine<'_> {
     pub(super) fn ambient(&mut self, name: &str) -> Option<Expr> {
         let top = self.scopes.chain(self.at.scope).last()?;
         let wildcards = self.scopes.all[top].wildcards.clone();
-        let starred = wildcards.iter().find_map(|module| self.imported(&Expr::import(name, module.module()?)));
-        starred.or_else(|| self.ambient_scopes().into_iter().find_map(|scope| self.scopes.own(scope, name).cloned()))
+        let starred = wildcards
+            .iter()
+            .find_map(|module| self.imported(&Expr::import(name, module.module()?)));
+        starred.or_else(|| {
+            self.ambient_scopes()
+                .into_iter()
+                .find_map(|scope| self.scopes.own(scope, name).cloned())
+        })
     }
 
     pub(super) fn ambient_scopes(&mut self) -> Vec<usize> {
@@ -208,7 +231,8 @@ impl Machine<'_> {
     fn exported(&mut self, path: &str, name: &str) -> Option<Expr> {
         let scope = self.module_scope(path)?;
         let exports = self.scopes.own(scope, "default");
-        let listed = exports.and_then(|exports| if name == "*" { Some(exports) } else { exports.get(name) });
+        let listed =
+            exports.and_then(|exports| if name == "*" { Some(exports) } else { exports.get(name) });
         listed.or_else(|| self.scopes.own(scope, name)).cloned()
     }
 
@@ -217,7 +241,8 @@ impl Machine<'_> {
             return *known;
         }
         self.module_scopes.insert(path.to_owned(), None);
-        let module = self.reader.holds_test_code(path).then(|| self.project.module(self.reader, path))??;
+        let module =
+            self.reader.holds_test_code(path).then(|| self.project.module(self.reader, path))??;
         Some(self.load(module))
     }
 }

@@ -25,7 +25,9 @@ impl Machine<'_> {
                 self.branch(&condition, |this| this.execute(right), |_| {});
             }
             (Kind::Loop, [target, collection, body]) => self.execute_loop(target, collection, body),
-            (Kind::Try, [body, otherwise, finally, catches @ ..]) => self.execute_try(body, otherwise, finally, catches),
+            (Kind::Try, [body, otherwise, finally, catches @ ..]) => {
+                self.execute_try(body, otherwise, finally, catches)
+            }
             (Kind::With, [context, target, body]) => self.execute_with(context, target, body),
             (Kind::Return, [value]) => {
                 let value = self.effect(value);
@@ -51,7 +53,9 @@ impl Machine<'_> {
     fn execute_block(&mut self, statements: &[Expr]) {
         for (index, statement) in statements.iter().enumerate() {
             if self.at.exited && self.at.dead.is_none() {
-                return self.unreached(Inert::AfterReturn, |this| this.execute_block(&statements[index..]));
+                return self.unreached(Inert::AfterReturn, |this| {
+                    this.execute_block(&statements[index..])
+                });
             }
             self.execute(statement);
         }
@@ -61,7 +65,10 @@ impl Machine<'_> {
     fn effect(&mut self, statement: &Expr) -> Expr {
         let assertions = self.trace.run.assertions.len();
         let value = self.evaluate_statement(statement);
-        let is_check = self.trace.run.assertions[assertions..].iter().any(|assertion| assertion.origin.helper == self.at.helper && assertion.origin.in_callback == self.at.in_callback);
+        let is_check = self.trace.run.assertions[assertions..].iter().any(|assertion| {
+            assertion.origin.helper == self.at.helper
+                && assertion.origin.in_callback == self.at.in_callback
+        });
         if !is_check && self.at.dead.is_none() && !value.is_constant() && !value.is(Kind::Absent) {
             self.trace.last_effect = Some(value.clone());
         }
@@ -79,7 +86,12 @@ impl Machine<'_> {
         self.scopes.roll_back(checkpoint);
     }
 
-    pub(super) fn branch(&mut self, condition: &Expr, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+    pub(super) fn branch(
+        &mut self,
+        condition: &Expr,
+        then: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
         match condition.truth() {
             Some(true) => {
                 self.unreached(Inert::Unreachable, otherwise);
@@ -90,7 +102,10 @@ impl Machine<'_> {
                 otherwise(self);
             }
             None => {
-                let exits = [self.guarded(condition.clone(), then), self.guarded(condition.negated(), otherwise)];
+                let exits = [
+                    self.guarded(condition.clone(), then),
+                    self.guarded(condition.negated(), otherwise),
+                ];
                 if exits == [Some(condition.clone()), Some(condition.negated())] {
                     self.at.exited = true;
                 } else {
@@ -101,7 +116,11 @@ impl Machine<'_> {
     }
 
     /// Follows code under a condition, and gives the condition on which it leaves the function.
-    pub(super) fn guarded(&mut self, condition: Expr, follow: impl FnOnce(&mut Self)) -> Option<Expr> {
+    pub(super) fn guarded(
+        &mut self,
+        condition: Expr,
+        follow: impl FnOnce(&mut Self),
+    ) -> Option<Expr> {
         let (depth, exited) = (self.at.guards.len(), std::mem::take(&mut self.at.exited));
         self.at.guards.push(Guard { condition: condition.clone(), by_return: false });
         follow(self);
@@ -136,8 +155,11 @@ impl Machine<'_> {
     /// Follows `body` for each item of a known collection, or once for any item of an unknown one.
     pub(super) fn for_each(&mut self, collection: &Expr, mut body: impl FnMut(&mut Self, Expr)) {
         let any_item = Expr::new(Kind::Given, "item", vec![collection.clone()], collection.span());
-        match self.items_of(collection).filter(|items| items.len() <= MAX_TURNS && self.has_fuel()) {
-            Some(items) if items.is_empty() => self.unreached(Inert::Unreachable, |this| body(this, any_item)),
+        match self.items_of(collection).filter(|items| items.len() <= MAX_TURNS && self.has_fuel())
+        {
+            Some(items) if items.is_empty() => {
+                self.unreached(Inert::Unreachable, |this| body(this, any_item))
+            }
             Some(items) => items.into_iter().for_each(|item| self.turn(|this| body(this, item))),
             None => {
                 self.at.repeats += 1;
@@ -158,7 +180,8 @@ impl Machine<'_> {
     pub(super) fn items_of(&mut self, collection: &Expr) -> Option<Vec<Expr>> {
         let imported = collection.is(Kind::Import).then(|| self.imported(collection)).flatten();
         let collection = imported.as_ref().unwrap_or(collection);
-        let is_known = matches!(collection.kind(), Kind::List | Kind::Map) && !collection.parts().iter().any(|item| item.is(Kind::Spread));
+        let is_known = matches!(collection.kind(), Kind::List | Kind::Map)
+            && !collection.parts().iter().any(|item| item.is(Kind::Spread));
         is_known.then(|| collection.parts().to_vec())
     }
 
@@ -167,13 +190,23 @@ impl Machine<'_> {
         match (target.kind(), target.parts()) {
             (Kind::Absent, _) => {}
             (Kind::Name, _) => {
-                if let Some(call) = self.trace.run.calls.last_mut().filter(|call| call.expr == value && call.bound_to.is_none()) {
+                if let Some(call) = self
+                    .trace
+                    .run
+                    .calls
+                    .last_mut()
+                    .filter(|call| call.expr == value && call.bound_to.is_none())
+                {
                     call.bound_to = Some(target.text().to_owned());
                 }
                 self.bind(target.text(), value, is_new);
             }
             (Kind::Assign, [inner, default]) => {
-                let value = if matches!(value.kind(), Kind::Absent | Kind::Undefined) { self.evaluate(default) } else { value };
+                let value = if matches!(value.kind(), Kind::Absent | Kind::Undefined) {
+                    self.evaluate(default)
+                } else {
+                    value
+                };
                 self.assign(inner, value, is_new);
             }
             (Kind::Spread, [inner]) => self.assign(inner, value.wrapped(Kind::Spread), is_new),
@@ -198,7 +231,15 @@ impl Machine<'_> {
                         [key, inner] => {
                             let member = self.member(&value, key.text(), key.span());
                             let is_missing = value.is(Kind::Map) && member.is(Kind::Member);
-                            self.assign(inner, if is_missing { Expr::leaf(Kind::Undefined, "undefined") } else { member }, is_new);
+                            self.assign(
+                                inner,
+                                if is_missing {
+                                    Expr::leaf(Kind::Undefined, "undefined")
+                                } else {
+                                    member
+                                },
+                                is_new,
+                            );
                         }
                         _ => self.assign(entry, value.clone(), is_new),
                     }
@@ -217,12 +258,22 @@ impl Machine<'_> {
         }
         let mut parts = vec![owner.clone()];
         parts.extend(key.iter().map(|key| self.evaluate(key)));
-        let name = if target.is(Kind::Member) { Some(target.text()) } else { parts.get(1).and_then(Expr::as_text) };
+        let name = if target.is(Kind::Member) {
+            Some(target.text())
+        } else {
+            parts.get(1).and_then(Expr::as_text)
+        };
         let value = self.settle(&value, &owner);
         match name.filter(|_| owner.is(Kind::Map) && object.is(Kind::Name)) {
             Some(name) => {
-                let others = owner.parts().iter().filter(|pair| pair.parts()[0].as_text() != Some(name)).cloned();
-                let entries = others.chain([Expr::of(Kind::Pair, [Expr::string(name), value.clone()])]).collect();
+                let others = owner
+                    .parts()
+                    .iter()
+                    .filter(|pair| pair.parts()[0].as_text() != Some(name))
+                    .cloned();
+                let entries = others
+                    .chain([Expr::of(Kind::Pair, [Expr::string(name), value.clone()])])
+                    .collect();
                 self.bind(object.text(), owner.with_parts(entries), false);
             }
             None => self.forget_contents(object.root()),
@@ -237,7 +288,11 @@ impl Machine<'_> {
     pub(super) fn forget_contents(&mut self, variable: &Expr) {
         let value = variable.is(Kind::Name).then(|| self.variable(variable.text())).flatten();
         if let Some(value) = value.filter(|value| matches!(value.kind(), Kind::List | Kind::Map)) {
-            self.bind(variable.text(), Expr::new(Kind::Other, "changed", vec![value], variable.span()), false);
+            self.bind(
+                variable.text(),
+                Expr::new(Kind::Other, "changed", vec![value], variable.span()),
+                false,
+            );
         }
     }
 }
