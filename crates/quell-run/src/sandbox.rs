@@ -14,6 +14,7 @@ use crate::scrub::Scrubber;
 pub const COLD_RUN_LIMIT: Duration = Duration::from_secs(900);
 
 /// What a process gave when it was waited for.
+#[cfg_attr(not(unix), expect(dead_code, reason = "no process runs there"))]
 pub(crate) enum Event {
     Line(Vec<u8>),
     /// With its exit code, unless a signal ended it.

@@ -16,8 +16,35 @@ fn a_violation_holds_for_its_own_trial_alone() {
     let project = shop();
     let (mut worker, test) = (project.worker(), trial("tests/test_pay.py", &["test_zero"]));
     assert_proves(&mut *worker, test.clone(), project.unguarded("pay.py"));
-    assert_proves(&mut *worker, test, project.violation_at_load("pay.py", RAISE, "pass"));
+    // The later ones take a quicker way.
+    for _ in 0..3 {
+        assert_proves(
+            &mut *worker,
+            test.clone(),
+            project.violation_at_load("pay.py", RAISE, "pass"),
+        );
+    }
     assert!(!project.path("__pycache__").exists() && !project.path(".pytest_cache").exists());
+}
+
+#[test]
+fn a_library_that_imports_the_project_never_keeps_a_violation_from_loading() {
+    let library = "lib/site-packages/helper.py";
+    let mut project = Project::new(&[
+        ("pay.py", PAY),
+        (library, "import decimal, pay"),
+        ("test_pay.py", &format!("import helper\n{TEST_PAY}")),
+    ]);
+    let path = format!("PYTHONPATH={}", project.path("lib/site-packages").display());
+    project.context.command.as_mut().unwrap().splice(0..0, ["env".to_owned(), path]);
+    let mut worker = project.worker();
+    for _ in 0..4 {
+        assert_proves(
+            &mut *worker,
+            trial("test_pay.py", &["test_zero"]),
+            project.violation_at_load("pay.py", RAISE, "pass"),
+        );
+    }
 }
 
 #[test]

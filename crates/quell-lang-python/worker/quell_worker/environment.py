@@ -5,6 +5,7 @@ from typing import Any
 
 _putenv = os.putenv
 _values: list[str] = []
+has_changed = False
 
 
 def install() -> None:
@@ -12,8 +13,10 @@ def install() -> None:
 
 
 def _noting_putenv(name: Any, value: Any, /) -> None:
+    global has_changed
     _putenv(name, value)
     if not os.fsdecode(name).startswith("PYTEST_"):
+        has_changed = True
         _values.append(os.fsdecode(value))
 
 

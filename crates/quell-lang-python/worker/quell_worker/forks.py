@@ -9,9 +9,11 @@ import select
 import shutil
 import signal
 import tempfile
+import threading
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from time import monotonic
 from typing import NoReturn
 
@@ -21,6 +23,9 @@ from .wire import Json
 LOAD_SECONDS = 100.0
 POLL_SECONDS = 0.05
 STILL_ALIVE = wire.line({"alive": 120_000})
+
+# Helpers of allocators, which look after themselves in a fork.
+HARMLESS_THREADS = {"jemalloc_bg_thd"}
 
 DEADLINE, HAS_STARTED, HAS_VIOLATION, WANTS_FRESH, IS_DONE = range(5)
 
@@ -97,6 +102,17 @@ class Loss:
 
     def given(self, kind: str) -> list[Json]:
         return [reply[kind] for reply in self.replies if kind in reply]
+
+
+def has_threads() -> bool:
+    """A fork would be left without them, and perhaps with their locks held."""
+    if threading.active_count() > 1:
+        return True
+    with contextlib.suppress(OSError):
+        others = set(os.listdir("/proc/self/task")) - {str(os.getpid())}
+        names = {Path(f"/proc/self/task/{task}/comm").read_text().strip() for task in others}
+        return bool(names - HARMLESS_THREADS)
+    return False
 
 
 def isolated(work: Work) -> Loss | None:

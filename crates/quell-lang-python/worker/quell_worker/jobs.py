@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from .forks import Journal, Loss, Work
+from .forks import HAS_VIOLATION, Journal, Loss, Work, isolated
 from .session import Session
 from .sources import Violation
 from .wire import Json
@@ -39,3 +39,17 @@ class Job:
     def fail(self, journal: Journal, message: str) -> None:
         """Report that the violation kept pytest from starting."""
         raise NotImplementedError
+
+    def attempt(self, work: Work) -> Job | None:
+        """Do the work in a fork, and give what is left to do."""
+        loss = isolated(work)
+        return self.after(loss) if loss else None
+
+    def prepare_afresh(self, session: Session) -> Work:
+        work = self.prepare(session)
+        assert work, "a fresh session suits every job"
+        return work
+
+    def violate_loading(self, session: Session, journal: Journal) -> None:
+        if self.violation:
+            session.sources.violate(self.violation, lambda: journal.mark(HAS_VIOLATION))

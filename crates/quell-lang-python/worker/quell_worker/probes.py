@@ -16,7 +16,7 @@ from typing import Any
 import pytest
 
 from . import marks, wire
-from .forks import HAS_STARTED, LOAD_SECONDS, WANTS_FRESH, Journal, Loss, Work
+from .forks import HAS_STARTED, LOAD_SECONDS, WANTS_FRESH, Journal, Loss, Work, has_threads
 from .jobs import Job
 from .limits import watchdog
 from .outcomes import describe
@@ -61,7 +61,7 @@ class Batch(Job):
         host = _host_for(session, self.test_file)
         self._import_modules(session)
         items = [host.item(it) for it in {probe.fixtures for probe in self.probes}] if host else []
-        lacks_threads = not session.is_fresh and session.has_threads()
+        lacks_threads = not session.is_fresh and has_threads()
         violate = plan_violation(session, self.violation)
         if violate is None or (lacks_threads and self.source in _needing_threads):
             return None

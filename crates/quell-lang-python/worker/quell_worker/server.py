@@ -5,8 +5,9 @@ import gc
 import os
 import tempfile
 
-from . import environment, limits, marks, wire
-from .forks import HAS_VIOLATION, Journal, isolated
+from . import environment, libraries, limits, marks, wire
+from .forks import Journal
+from .handlers import Unloaded, Warm
 from .hosts import Host, Serve
 from .jobs import Job
 from .probes import Batch
@@ -14,8 +15,11 @@ from .project import Project
 from .session import Session
 from .sources import Sources
 from .survey import Survey
-from .trials import Candidate, Trial
+from .trials import Trial
 from .wire import Json
+
+#: After this many violations have needed the project imported again, it pays to prepare for more.
+MANY_RELOADS = 2
 
 
 def main() -> None:
@@ -35,7 +39,8 @@ class Server:
         self.hit_limit: int = start["hit_limit"]
         self.watched = {file["path"]: file["text"] for file in start["watched"]}
         self.sources = Sources(project)
-        self.hosts: dict[bool, Host] = {}
+        self.hosts: dict[tuple[type, bool], Host] = {}
+        self.reloads = 0
         self.sources.install()
         tempfile.gettempdir()
         environment.install()
@@ -52,18 +57,25 @@ class Server:
         rest: Job | None = job
         # A survey has to see what is hit on import, which a host may be past.
         if not (isinstance(job, Survey) or (job.violation and job.violation.acts_at_load)):
-            rest = self._host(job.is_watched).offer(job)
+            rest = self._host(Warm, job.is_watched).offer(job)
+        if rest and job.violation:
+            self.reloads += 1
+            if self.reloads == MANY_RELOADS:
+                libraries.preload(self.sources)
+            if self.reloads >= MANY_RELOADS:
+                rest = self._host(Unloaded, job.is_watched).offer(rest)
         while rest:
             rest = self._do_afresh(rest)
 
-    def _host(self, is_watched: bool) -> Host:
+    def _host(self, kind: type[Warm | Unloaded], is_watched: bool) -> Host:
         def main(serve: Serve) -> None:
-            session = self._session(is_watched, is_fresh=False)
-            session.open(lambda: serve(Warm(session).do))
+            session = self._session(is_watched, is_fresh=kind is Unloaded)
+            session.open(lambda: serve(kind(session).do))
 
-        if is_watched not in self.hosts or not self.hosts[is_watched].is_alive:
-            self.hosts[is_watched] = Host(main)
-        return self.hosts[is_watched]
+        key = (kind, is_watched)
+        if key not in self.hosts or not self.hosts[key].is_alive:
+            self.hosts[key] = Host(main)
+        return self.hosts[key]
 
     def _session(self, is_watched: bool, is_fresh: bool) -> Session:
         if is_watched:
@@ -75,62 +87,21 @@ class Server:
     def _do_afresh(self, job: Job) -> Job | None:
         def work(journal: Journal) -> None:
             def use() -> None:
-                prepared = job.prepare(session)
-                assert prepared, "a fresh session suits every job"
-                prepared(journal)
+                work = job.prepare_afresh(session)
+                if job.violation and self.reloads < MANY_RELOADS:
+                    libraries.remember(self.sources)
+                work(journal)
                 journal.leave()
 
             session = self._session(job.is_watched, is_fresh=True)
-            if job.violation:
-                self.sources.violate(job.violation, lambda: journal.mark(HAS_VIOLATION))
+            job.violate_loading(session, journal)
             problem = session.open(use)
             if job.violation:
                 job.fail(journal, problem)
             else:
                 journal.reply("setup", _did_not_start(problem))
 
-        loss = isolated(work)
-        return job.after(loss) if loss else None
-
-
-class Warm:
-    """Does jobs in forks of an open session."""
-
-    def __init__(self, session: Session) -> None:
-        self.session = session
-        self.stage: tuple[Candidate, Host] | None = None
-
-    def do(self, job: Job) -> Job | None:
-        if isinstance(job, Trial) and job.candidate:
-            return self._stage(job.candidate).offer(job)
-        return self._do_in_forks(job)
-
-    def _do_in_forks(self, job: Job) -> Job | None:
-        rest: Job | None = job
-        while rest and (work := rest.prepare(self.session)):
-            loss = isolated(work)
-            rest = rest.after(loss) if loss else None
-        return rest
-
-    def _stage(self, candidate: Candidate) -> Host:
-        """A candidate is collected in a host of its own, so that it leaves no trace here."""
-        session = self.session
-
-        def main(serve: Serve) -> None:
-            was_loaded = session.project.real(candidate.path) in session.sources.loaded
-            session.collect_text(candidate.path, candidate.text)
-            # Some files cannot be run twice, such as those that declare database tables.
-            is_doubtful = was_loaded and session.problem_with(candidate.path)
-            serve((lambda job: job) if is_doubtful else self._do_in_forks)
-
-        if self.stage and self.stage[0] == candidate and self.stage[1].is_alive:
-            return self.stage[1]
-        if self.stage:
-            self.stage[1].close()
-        candidate.preload(session)
-        session.live.refresh()
-        self.stage = (candidate, Host((lambda _: None) if session.has_threads() else main))
-        return self.stage[1]
+        return job.attempt(work)
 
 
 def _did_not_start(problem: str) -> Json:

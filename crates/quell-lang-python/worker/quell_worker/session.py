@@ -6,7 +6,6 @@ import contextlib
 import os
 import sys
 import tempfile
-import threading
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path
@@ -20,9 +19,6 @@ from .outcomes import Outcome, Outcomes, collection_problem, describe, identify
 from .sources import Sources
 from .swap import LiveFunctions
 from .virtual import virtual_file
-
-# Helpers of allocators, which look after themselves in a fork.
-HARMLESS_THREADS = {"jemalloc_bg_thd"}
 
 Around = Callable[[], contextlib.AbstractContextManager[object]]
 
@@ -131,16 +127,6 @@ class Session:
         except (pytest.exit.Exception, KeyboardInterrupt) as error:
             return Outcome("crashed", describe(error))
         return self._outcomes.end()
-
-    def has_threads(self) -> bool:
-        """A fork would be left without them, and perhaps with their locks held."""
-        if threading.active_count() > 1:
-            return True
-        with contextlib.suppress(OSError):
-            others = set(os.listdir("/proc/self/task")) - {str(os.getpid())}
-            names = {Path(f"/proc/self/task/{task}/comm").read_text().strip() for task in others}
-            return bool(names - HARMLESS_THREADS)
-        return False
 
     def _perform(self, paths: list[str] | None) -> list[pytest.Item]:
         try:

@@ -15,6 +15,7 @@ from importlib.machinery import SourceFileLoader
 from importlib.util import cache_from_source, source_hash
 from types import CodeType
 
+from . import environment
 from .project import Project
 from .wire import Json
 
@@ -59,13 +60,16 @@ class Sources:
         self.loaded: dict[str, list[CodeType]] = {}
         #: Why a watched text could not be used, by real path.
         self.unwatchable: dict[str, str] = {}
+        #: Other modules and their files, until a change to the environment could affect how they load.
+        self.libraries: list[tuple[str, str]] = []
         self.on_violated_load: Callable[[], None] = lambda: None
         self._real_folders: dict[str, str] = {}
-        self._cache = os.path.join(project.temp, ".code")
+        #: Unlike what a fork adds to the temp folder itself, what it adds here is kept.
+        self.cache = os.path.join(project.temp, ".cache")
         self._from_disk = SourceFileLoader.get_code
 
     def install(self) -> None:
-        os.makedirs(self._cache, exist_ok=True)
+        os.makedirs(self.cache, exist_ok=True)
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
             return self._code(loader, name)
@@ -94,6 +98,8 @@ class Sources:
         elif real in self.watched:
             code = self._watched_code(loader, real)
         elif not self.project.owns(real):
+            if not environment.has_changed:
+                self.libraries.append((name, loader.path))
             return self._from_disk(loader, name)
         elif not os.path.exists(cache_from_source(loader.path)):
             code = self._cached(loader, loader.get_data(loader.path))
@@ -129,7 +135,7 @@ class Sources:
         if type(loader) is not SourceFileLoader:
             return loader.source_to_code(source, loader.path)
         key = f"{zlib.crc32(os.fsencode(loader.path))}-{source_hash(source).hex()}"
-        entry = os.path.join(self._cache, key)
+        entry = os.path.join(self.cache, key)
         with contextlib.suppress(OSError, EOFError, ValueError):
             cached: CodeType = marshal.loads(loader.get_data(entry))
             return cached

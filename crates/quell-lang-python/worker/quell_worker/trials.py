@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from . import wire
 from .effects import Effects
-from .forks import HAS_VIOLATION, LOAD_SECONDS, Journal, Loss, Work
+from .forks import HAS_VIOLATION, LOAD_SECONDS, Journal, Loss, Work, has_threads
 from .jobs import Job, TestId
 from .session import Session
 from .sources import Violation
@@ -62,7 +62,7 @@ class Trial(Job):
             session.collect_text(self.candidate.path, self.candidate.text)
         session.collect(test.file for test in self.tests)
         violate = plan_violation(session, self.violation)
-        if violate is None or (not session.is_fresh and session.has_threads()):
+        if violate is None or (not session.is_fresh and has_threads()):
             return None
 
         def work(journal: Journal) -> None:
