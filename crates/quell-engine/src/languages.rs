@@ -1,6 +1,12 @@
 //! The languages that this build knows.
 
+use quell_core::Language;
 use quell_core::test_model::TestReader;
+
+pub(crate) const LANGUAGES: &[&dyn Language] = &[
+    #[cfg(feature = "python")]
+    &quell_lang_python::Python,
+];
 
 /// The test readers of every language, as `quell-gate-diff` takes them.
 pub fn test_readers() -> Vec<&'static dyn TestReader> {

@@ -1,11 +1,29 @@
 //! Quell as a library. It never prints or exits: progress comes as [`Event`]s.
+//!
+//! ```
+//! use quell_engine::{FindOptions, Mode, Options, Project};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let code = "def charge(amount):\n    if amount <= 0:\n        raise ValueError('too little')\n";
+//! std::fs::write(folder.path().join("pay.py"), code)?;
+//!
+//! let project = Project::open(folder.path(), Options::default())?;
+//! let report = project.find(&FindOptions { mode: Mode::Static, ..FindOptions::default() }, &|_event| {})?;
+//! assert_eq!(report.constraints[0].constraint.description, "amount must be greater than 0");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod error;
 mod event;
 mod find;
 mod languages;
+mod project;
+mod suite;
+mod write;
 
 pub use error::Error;
 pub use event::{Event, Stage};
 pub use find::{FindOptions, FindReport, Mode, Notice, Totals};
 pub use languages::test_readers;
+pub use project::{Detected, Options, Project, Settings, sandbox_level};
+pub use write::write_whole;

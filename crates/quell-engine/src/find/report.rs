@@ -1,6 +1,7 @@
 //! What `find` gives back.
 
 use quell_core::constraint::{Judged, Outcome};
+use serde::{Deserialize, Serialize};
 
 use super::Mode;
 
@@ -9,6 +10,8 @@ pub struct FindReport {
     pub mode: Mode,
     /// In order of file and line.
     pub constraints: Vec<Judged>,
+    /// Stands for the request and the project's code, and is the same on every shard of one run.
+    pub inputs: String,
     /// How many source files were read.
     pub files_read: usize,
     /// The test and scaffold files that were written.
@@ -19,10 +22,16 @@ pub struct FindReport {
 }
 
 /// Something that the user should know and that is about no one constraint.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notice {
     pub file: Option<String>,
     pub message: String,
+}
+
+impl Notice {
+    pub(crate) fn about(file: &str, message: String) -> Self {
+        Self { file: Some(file.to_owned()), message }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

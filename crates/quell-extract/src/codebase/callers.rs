@@ -60,6 +60,11 @@ impl Codebase {
         entries
     }
 
+    /// The files of the calls that a search for `target` would try.
+    pub fn files_calling(&self, target: FunctionId) -> Vec<usize> {
+        self.entries_to(target).into_iter().flat_map(|entry| entry.class.map(|class| class.file).into_iter().chain([entry.function.file])).collect()
+    }
+
     /// How freely a test may make this call.
     pub(crate) fn visibility_of(&self, entry: Entry) -> Visibility {
         let function = self.function(entry.function);
