@@ -7,6 +7,7 @@ mod flags;
 mod interrupt;
 mod output;
 mod progress;
+mod project;
 
 use std::process::ExitCode;
 

@@ -1,6 +1,6 @@
 //! Opening the project that a command is about.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{self, PathBuf};
 
 use anyhow::{Result, bail};
 use quell_engine::{Options, Project};
@@ -8,7 +8,7 @@ use quell_engine::{Options, Project};
 use crate::flags::Shared;
 use crate::interrupt;
 
-/// Opens the project around the first of `paths`, or else around the current folder.
+/// Opens the project around the current folder if it holds the first of `paths`, or else around that.
 /// Gives the paths back as absolute ones, since the engine reads relative ones from its root.
 pub fn open(paths: &[PathBuf], shared: &Shared) -> Result<(Project, Vec<PathBuf>)> {
     if let Some(missing) = paths.iter().find(|path| !path.exists()) {
@@ -25,6 +25,12 @@ pub fn open(paths: &[PathBuf], shared: &Shared) -> Result<(Project, Vec<PathBuf>
         cancel: interrupt::cancel_on_signal()?,
         ..Options::default()
     };
-    let start = path::absolute(paths.first().map_or(Path::new("."), PathBuf::as_path))?;
+    let here = std::env::current_dir()?.canonicalize()?;
+    let start = paths.first().map_or(Ok(here.clone()), |first| first.canonicalize())?;
+    let is_ours = match Project::root_above(&here) {
+        Some(root) => start.starts_with(root),
+        None => start.starts_with(&here) && Project::root_above(&start).is_none(),
+    };
+    let start = if is_ours { here } else { start };
     Ok((Project::open(&start, options)?, paths))
 }

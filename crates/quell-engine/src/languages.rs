@@ -6,9 +6,13 @@ use quell_core::test_model::TestReader;
 pub(crate) const LANGUAGES: &[&dyn Language] = &[
     #[cfg(feature = "python")]
     &quell_lang_python::Python,
+    #[cfg(feature = "javascript")]
+    &quell_lang_js::JavaScript,
+    #[cfg(feature = "php")]
+    &quell_lang_php::Php,
 ];
 
 /// The test readers of every language, as `quell-gate-diff` takes them.
 pub fn test_readers() -> Vec<&'static dyn TestReader> {
-    vec![&quell_lang_python::Python, &quell_lang_js::JavaScript, &quell_lang_php::Php]
+    LANGUAGES.iter().map(|&language| language as &dyn TestReader).collect()
 }

@@ -3,6 +3,7 @@
 mod completions;
 mod gate;
 mod hook;
+mod find;
 mod man;
 
 use anyhow::Result;
@@ -30,6 +31,7 @@ macro_rules! commands {
 commands! {
     Gate => gate,
     Hook => hook,
+    Find => find,
     Completions => completions,
     Man => man,
 }

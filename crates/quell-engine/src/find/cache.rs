@@ -34,7 +34,8 @@ impl Fingerprints {
         let hash = |path: &String| {
             let mut hasher = blake3::Hasher::new();
             // A file that cannot be read counts as empty, to Quell as to its tests.
-            let _ = fs::File::open(disk.root().join(path)).and_then(|file| hasher.update_reader(file).map(drop));
+            let _ = fs::File::open(disk.root().join(path))
+                .and_then(|file| hasher.update_reader(file).map(drop));
             (path.clone(), hasher.finalize())
         };
         Self { files: disk.paths().par_iter().map(hash).collect() }
@@ -64,7 +65,9 @@ impl Fingerprints {
     /// Leaves out empty files: a report that is being redirected into the project is one.
     fn of_all(&self) -> String {
         let empty = blake3::hash(b"");
-        self.digest((0..self.files.len()).filter(|&position| self.files[position].1 != empty || is_code(&self.files[position].0)))
+        self.digest((0..self.files.len()).filter(|&position| {
+            self.files[position].1 != empty || is_code(&self.files[position].0)
+        }))
     }
 }
 
@@ -96,8 +99,16 @@ pub(super) struct Cache<'a> {
 impl<'a> Cache<'a> {
     pub(super) fn new(package: &'a Package<'a>, runner: &str) -> Self {
         let project = package.project;
-        let build = std::env::current_exe().and_then(fs::metadata).map(|program| (program.len(), program.modified().ok())).ok();
-        let facts = format!("{build:?} {:?} {:?} {}", project.root(), project.settings(), project.options.no_sandbox);
+        let build = std::env::current_exe()
+            .and_then(fs::metadata)
+            .map(|program| (program.len(), program.modified().ok()))
+            .ok();
+        let facts = format!(
+            "{build:?} {:?} {:?} {}",
+            project.root(),
+            project.settings(),
+            project.options.no_sandbox
+        );
         Self {
             package,
             // What an embedder's gate decides cannot be hashed.
@@ -116,21 +127,33 @@ impl<'a> Cache<'a> {
     fn address(&self, job: Option<&Job>) -> (String, String) {
         let codebase = self.package.codebase;
         let subject = job.map_or(&self.package.folder, |job| &codebase.files[job.file].text.path);
-        let ids = job.iter().flat_map(|job| &job.targets).map(|target| target.constraint.id.as_str());
-        let name = format!("cache/{}.json", stable_id(&[&format!("{:?}", codebase.language.id()), subject]));
+        let ids =
+            job.iter().flat_map(|job| &job.targets).map(|target| target.constraint.id.as_str());
+        let name = format!(
+            "cache/{}.json",
+            stable_id(&[&format!("{:?}", codebase.language.id()), subject])
+        );
         (name, stable_id(&ids.chain([self.environment.as_str()]).collect::<Vec<_>>()))
     }
 
     fn load(&self, job: Option<&Job>) -> Option<Record> {
         let (name, setting) = self.address(job);
-        self.is_on.then(|| self.package.project.load_state::<Record>(&name))?.filter(|record| record.setting == setting)
+        self.is_on
+            .then(|| self.package.project.load_state::<Record>(&name))?
+            .filter(|record| record.setting == setting)
     }
 
     /// Every verdict of the package, if no file at all has changed.
     pub(super) fn whole_run(&self) -> Option<(SuiteState, Vec<FileVerdicts>)> {
-        let current = |job| self.load(job).filter(|record| record.project_key == self.project_key).map(|record| record.content);
+        let current = |job| {
+            self.load(job)
+                .filter(|record| record.project_key == self.project_key)
+                .map(|record| record.content)
+        };
         let Content::Suite(state) = current(None)? else { return None };
-        let of_job = |job| if let Content::File(verdicts) = current(Some(job))? { Some(verdicts) } else { None };
+        let of_job = |job| {
+            if let Content::File(verdicts) = current(Some(job))? { Some(verdicts) } else { None }
+        };
         Some((state, self.package.jobs.par_iter().map(of_job).collect::<Option<_>>()?))
     }
 
@@ -141,21 +164,41 @@ impl<'a> Cache<'a> {
         let Package { project, codebase, fingerprints, .. } = self.package;
         let (imports, common) = self.common.get_or_init(|| {
             let imports = Imports::of(project);
-            let test_files: BTreeSet<&str> = suite.all().into_iter().map(|test| suite.id(test).file.as_str()).collect();
-            let is_own_case = |path: &str| test_files.contains(path) || codebase.language.role(path) == Some(FileRole::Source);
-            let is_loaded_for_tests = |path: &str| !is_own_case(path) && codebase.language.role(path) == Some(FileRole::Test);
+            let test_files: BTreeSet<&str> =
+                suite.all().into_iter().map(|test| suite.id(test).file.as_str()).collect();
+            let is_own_case = |path: &str| {
+                test_files.contains(path) || codebase.language.role(path) == Some(FileRole::Source)
+            };
+            let is_loaded_for_tests = |path: &str| {
+                !is_own_case(path) && codebase.language.role(path) == Some(FileRole::Test)
+            };
             let mut common = imports.closure(fingerprints.matching(is_loaded_for_tests));
             common.extend(fingerprints.matching(|path| !is_own_case(path)));
             let digest = fingerprints.digest(common);
             (imports, digest)
         });
-        let tests = if job.breakages_at_load().is_empty() { suite.running(job.file).to_vec() } else { suite.all() };
+        let tests = if job.breakages_at_load().is_empty() {
+            suite.running(job.file).to_vec()
+        } else {
+            suite.all()
+        };
         let callers = job.targets.iter().flat_map(|target| codebase.files_calling(target.function));
-        let sources: BTreeSet<usize> = tests.iter().flat_map(|&test| suite.files_run_by(test).iter().copied()).chain(callers).chain([job.file]).collect();
+        let sources: BTreeSet<usize> = tests
+            .iter()
+            .flat_map(|&test| suite.files_run_by(test).iter().copied())
+            .chain(callers)
+            .chain([job.file])
+            .collect();
         let paths = sources.into_iter().map(|file| codebase.files[file].text.path.as_str());
-        let paths: BTreeSet<&str> = paths.chain(tests.iter().map(|&test| suite.id(test).file.as_str())).chain([&*job.test_file]).collect();
-        let loaded = fingerprints.digest(imports.closure(paths.into_iter().filter_map(|path| fingerprints.position(path))));
-        let names: BTreeSet<&str> = tests.iter().map(|&test| suite.id(test).name.as_str()).collect();
+        let paths: BTreeSet<&str> = paths
+            .chain(tests.iter().map(|&test| suite.id(test).file.as_str()))
+            .chain([&*job.test_file])
+            .collect();
+        let loaded = fingerprints.digest(
+            imports.closure(paths.into_iter().filter_map(|path| fingerprints.position(path))),
+        );
+        let names: BTreeSet<&str> =
+            tests.iter().map(|&test| suite.id(test).name.as_str()).collect();
         stable_id(&[common, &loaded, &job.test_file, &stable_id(&Vec::from_iter(names))])
     }
 
@@ -168,18 +211,28 @@ impl<'a> Cache<'a> {
 
     pub(super) fn store_suite(&self, state: &SuiteState) {
         if self.is_on {
-            save(self.package.project, &self.record(None, String::new(), Content::Suite(state.clone())));
+            save(
+                self.package.project,
+                &self.record(None, String::new(), Content::Suite(state.clone())),
+            );
         }
     }
 
     pub(super) fn store(&self, job: &Job, key: String, verdicts: &FileVerdicts) {
         if self.is_on && is_settled(verdicts) {
-            save(self.package.project, &self.record(Some(job), key, Content::File(verdicts.clone())));
+            save(
+                self.package.project,
+                &self.record(Some(job), key, Content::File(verdicts.clone())),
+            );
         }
     }
 
     /// The records as they stand once the written tests are part of the suite.
-    pub(super) fn after_delivery(&self, state: SuiteState, verdicts: Vec<FileVerdicts>) -> Vec<Record> {
+    pub(super) fn after_delivery(
+        &self,
+        state: SuiteState,
+        verdicts: Vec<FileVerdicts>,
+    ) -> Vec<Record> {
         let of_job = |(job, mut verdicts): (&Job, FileVerdicts)| {
             verdicts.plans.clear();
             for decided in &mut verdicts.constraints {
@@ -190,16 +243,25 @@ impl<'a> Cache<'a> {
                     decided.cover();
                 }
             }
-            is_settled(&verdicts).then(|| self.record(Some(job), String::new(), Content::File(verdicts)))
+            is_settled(&verdicts)
+                .then(|| self.record(Some(job), String::new(), Content::File(verdicts)))
         };
         let suite = self.record(None, String::new(), Content::Suite(state));
-        self.package.jobs.iter().zip(verdicts).filter_map(of_job).chain([suite]).filter(|_| self.is_on).collect()
+        self.package
+            .jobs
+            .iter()
+            .zip(verdicts)
+            .filter_map(of_job)
+            .chain([suite])
+            .filter(|_| self.is_on)
+            .collect()
     }
 }
 
 /// What a passing fault may have caused is not remembered.
 fn is_settled(verdicts: &FileVerdicts) -> bool {
-    let mut reasons = verdicts.constraints.iter().filter_map(|decided| decided.judged.reason.as_ref());
+    let mut reasons =
+        verdicts.constraints.iter().filter_map(|decided| decided.judged.reason.as_ref());
     !reasons.any(|reason| matches!(reason.code, ReasonCode::Inconclusive | ReasonCode::NotWritten))
 }
 
@@ -209,11 +271,20 @@ fn save(project: &Project, record: &Record) {
 }
 
 /// Keeps the verdicts of a `--fix` for the project that it leaves behind, provided that nothing else changed.
-pub(super) fn carry_over(project: &Project, before: &Fingerprints, written: &[String], records: Vec<Record>) {
+pub(super) fn carry_over(
+    project: &Project,
+    before: &Fingerprints,
+    written: &[String],
+    records: Vec<Record>,
+) {
     let after = Fingerprints::of_files(&DiskFiles::list(project.root().to_owned()));
-    let untouched = |fingerprints: &Fingerprints| fingerprints.digest(fingerprints.matching(|path| !written.iter().any(|own| own == path)));
+    let untouched = |fingerprints: &Fingerprints| {
+        fingerprints.digest(fingerprints.matching(|path| !written.iter().any(|own| own == path)))
+    };
     if untouched(before) == untouched(&after) {
         let project_key = after.of_all();
-        records.into_iter().for_each(|record| save(project, &Record { project_key: project_key.clone(), ..record }));
+        records.into_iter().for_each(|record| {
+            save(project, &Record { project_key: project_key.clone(), ..record })
+        });
     }
 }

@@ -49,7 +49,11 @@ impl Candidate {
 
     pub(super) fn gates_for(&self, seat: usize) -> Vec<GateResult> {
         let last = self.violations[seat].1.clone().filter(|_| self.is_sound());
-        self.gates.iter().cloned().chain(last.map(|verdict| result(FAILS_ON_VIOLATED, verdict))).collect()
+        self.gates
+            .iter()
+            .cloned()
+            .chain(last.map(|verdict| result(FAILS_ON_VIOLATED, verdict)))
+            .collect()
     }
 
     fn is_sound(&self) -> bool {
@@ -77,29 +81,52 @@ struct Sitting {
 impl Sitting {
     fn trial(&self, tests: impl IntoIterator<Item = usize>, timeout: Duration) -> Trial {
         let tests = tests.into_iter().map(|test| self.tests[test].clone()).collect();
-        Trial { tests, candidate_file: Some(self.file.clone()), violation: None, stop_at_failure: false, timeout }
+        Trial {
+            tests,
+            candidate_file: Some(self.file.clone()),
+            violation: None,
+            stop_at_failure: false,
+            timeout,
+        }
     }
 }
 
 impl<'a> Examiner<'a> {
     pub(super) fn new(grounds: &'a Grounds<'a>, job: &'a Job) -> Self {
-        Self { grounds, job, existing_text: grounds.project.files().read(&job.test_file), existing_tests: OnceCell::new() }
+        Self {
+            grounds,
+            job,
+            existing_text: grounds.project.files().read(&job.test_file),
+            existing_tests: OnceCell::new(),
+        }
     }
 
-    pub(super) fn examine(&self, candidates: &mut [Candidate], runner: &mut dyn Runner) -> Result<(), RunError> {
+    pub(super) fn examine(
+        &self,
+        candidates: &mut [Candidate],
+        runner: &mut dyn Runner,
+    ) -> Result<(), RunError> {
         let mut all: Vec<&mut Candidate> = candidates.iter_mut().collect();
         self.read(&mut all);
         // The candidates share their imports, so one bad import would condemn them all.
         if all.len() > 1 {
-            all.iter_mut().filter(|candidate| !candidate.is_sound()).for_each(|candidate| self.read(&mut [&mut **candidate]));
+            all.iter_mut()
+                .filter(|candidate| !candidate.is_sound())
+                .for_each(|candidate| self.read(&mut [&mut **candidate]));
         }
         all.retain(|candidate| candidate.is_sound());
         self.run(&mut all, runner)
     }
 
     fn print(&self, candidates: &[&mut Candidate]) -> PrintedTests {
-        let plans: Vec<TestPlan> = candidates.iter().map(|candidate| candidate.plan.clone()).collect();
-        self.grounds.codebase.language.print_tests(&self.job.test_file, self.existing_text.as_deref(), &plans, self.grounds.project.files())
+        let plans: Vec<TestPlan> =
+            candidates.iter().map(|candidate| candidate.plan.clone()).collect();
+        self.grounds.codebase.language.print_tests(
+            &self.job.test_file,
+            self.existing_text.as_deref(),
+            &plans,
+            self.grounds.project.files(),
+        )
     }
 
     /// The gates that only read.
@@ -114,10 +141,22 @@ impl<'a> Examiner<'a> {
         let inspection = language.inspect(&file.path, &file.text, project.files());
         let existing = self.existing_tests.get_or_init(|| self.related_tests());
         let own_gates = quell_gates::candidate_gates();
-        let gates: Vec<&dyn Gate> = own_gates.iter().map(Box::as_ref).chain(project.options.gates.iter().map(|gate| &**gate)).collect();
+        let gates: Vec<&dyn Gate> = own_gates
+            .iter()
+            .map(Box::as_ref)
+            .chain(project.options.gates.iter().map(|gate| &**gate))
+            .collect();
         for (candidate, test) in candidates.iter_mut().zip(&printed.tests) {
             let spans = [&[test.span], shared.as_slice()].concat();
-            let subject = gate::Candidate { language, file: &file, inspection: &inspection, name: &test.name, spans: &spans, existing, limits: &candidate.limits };
+            let subject = gate::Candidate {
+                language,
+                file: &file,
+                inspection: &inspection,
+                name: &test.name,
+                spans: &spans,
+                existing,
+                limits: &candidate.limits,
+            };
             let mut results: Vec<GateResult> = Vec::new();
             for gate in &gates {
                 if results.iter().all(|result| result.verdict.is_pass()) {
@@ -130,33 +169,51 @@ impl<'a> Examiner<'a> {
 
     /// The new lines that belong to no one test, such as imports.
     fn shared_additions(&self, printed: &PrintedTests) -> Vec<Span> {
-        let old: FxHashSet<&str> = self.existing_text.iter().flat_map(|text| text.lines()).collect();
+        let old: FxHashSet<&str> =
+            self.existing_text.iter().flat_map(|text| text.lines()).collect();
         let mut end = 0;
         let lines = printed.text.split_inclusive('\n').map(|line| {
             end += line.len();
             (Span::new(end - line.len(), end), line.trim_end_matches(['\r', '\n']))
         });
-        let is_shared = |(span, line): &(Span, &str)| !line.is_empty() && !old.contains(line) && !printed.tests.iter().any(|test| test.span.overlaps(*span));
+        let is_shared = |(span, line): &(Span, &str)| {
+            !line.is_empty()
+                && !old.contains(line)
+                && !printed.tests.iter().any(|test| test.span.overlaps(*span))
+        };
         lines.filter(is_shared).map(|(span, _)| span).collect()
     }
 
     /// The passing tests that a candidate could duplicate: those that run its source file.
     fn related_tests(&self) -> Vec<(TestId, InspectedTest)> {
         let Grounds { project, codebase, suite, .. } = self.grounds;
-        let running: BTreeSet<&TestId> = suite.running(self.job.file).iter().map(|&test| suite.id(test)).collect();
+        let running: BTreeSet<&TestId> =
+            suite.running(self.job.file).iter().map(|&test| suite.id(test)).collect();
         let mut files: Vec<&str> = running.iter().map(|test| test.file.as_str()).collect();
         files.dedup();
         files.sort_by_key(|file| *file != self.job.test_file);
         let tests_in = |file: &str| {
             let text = project.files().read(file).unwrap_or_default();
             let tests = codebase.language.inspect(file, &text, project.files()).tests;
-            tests.into_iter().map(|test| (TestId { file: file.to_owned(), name: test.name.clone() }, test)).collect::<Vec<_>>()
+            tests
+                .into_iter()
+                .map(|test| (TestId { file: file.to_owned(), name: test.name.clone() }, test))
+                .collect::<Vec<_>>()
         };
-        files.into_iter().take(MAX_RELATED_FILES).flat_map(tests_in).filter(|(id, _)| running.contains(id)).collect()
+        files
+            .into_iter()
+            .take(MAX_RELATED_FILES)
+            .flat_map(tests_in)
+            .filter(|(id, _)| running.contains(id))
+            .collect()
     }
 
     /// The gates that run: pass, fail, and pass again.
-    fn run(&self, candidates: &mut [&mut Candidate], runner: &mut dyn Runner) -> Result<(), RunError> {
+    fn run(
+        &self,
+        candidates: &mut [&mut Candidate],
+        runner: &mut dyn Runner,
+    ) -> Result<(), RunError> {
         if candidates.is_empty() {
             return Ok(());
         }
@@ -164,12 +221,19 @@ impl<'a> Examiner<'a> {
         let spans: Vec<Span> = printed.tests.iter().map(|test| test.span).collect();
         let sitting = Sitting {
             file: runner.adapt(FileText::new(&self.job.test_file, printed.text), &spans)?,
-            tests: printed.tests.into_iter().map(|test| TestId { file: self.job.test_file.clone(), name: test.name }).collect(),
+            tests: printed
+                .tests
+                .into_iter()
+                .map(|test| TestId { file: self.job.test_file.clone(), name: test.name })
+                .collect(),
         };
-        let alone: Vec<Trial> = (0..candidates.len()).map(|test| sitting.trial([test], TIMEOUT_ON_CORRECT)).collect();
+        let alone: Vec<Trial> =
+            (0..candidates.len()).map(|test| sitting.trial([test], TIMEOUT_ON_CORRECT)).collect();
         let results = runner.run(&alone)?;
         // A file that does not load may be the fault of one test in it.
-        if candidates.len() > 1 && results.iter().all(|result| result.tests[0].status == Status::Errored) {
+        if candidates.len() > 1
+            && results.iter().all(|result| result.tests[0].status == Status::Errored)
+        {
             let (first, second) = candidates.split_at_mut(candidates.len() / 2);
             return self.run(first, runner).and_then(|()| self.run(second, runner));
         }
@@ -180,12 +244,25 @@ impl<'a> Examiner<'a> {
         self.run_violated(&sitting, candidates, runner)?;
 
         // Together and in reverse, which also shows whether they leave state behind for one another.
-        let has_caught = |test: &usize| candidates[*test].violations.iter().any(|(_, verdict)| verdict.as_ref().is_some_and(Verdict::is_pass));
+        let has_caught = |test: &usize| {
+            candidates[*test]
+                .violations
+                .iter()
+                .any(|(_, verdict)| verdict.as_ref().is_some_and(Verdict::is_pass))
+        };
         let survivors: Vec<usize> = (0..candidates.len()).rev().filter(has_caught).collect();
         if !survivors.is_empty() {
-            let again = runner.run(&[sitting.trial(survivors.iter().copied(), TIMEOUT_ON_CORRECT)])?;
-            for (&test, outcome) in survivors.iter().zip(&again[0].tests).filter(|(_, outcome)| outcome.status != Status::Passed) {
-                let verdict = Verdict::Inconclusive(format!("it passed once and then did not: {}", outcome.message));
+            let again =
+                runner.run(&[sitting.trial(survivors.iter().copied(), TIMEOUT_ON_CORRECT)])?;
+            for (&test, outcome) in survivors
+                .iter()
+                .zip(&again[0].tests)
+                .filter(|(_, outcome)| outcome.status != Status::Passed)
+            {
+                let verdict = Verdict::Inconclusive(format!(
+                    "it passed once and then did not: {}",
+                    outcome.message
+                ));
                 candidates[test].gates.pop();
                 candidates[test].gates.push(result(PASSES_ON_CORRECT, verdict));
             }
@@ -193,12 +270,24 @@ impl<'a> Examiner<'a> {
         Ok(())
     }
 
-    fn run_violated(&self, sitting: &Sitting, candidates: &mut [&mut Candidate], runner: &mut dyn Runner) -> Result<(), RunError> {
+    fn run_violated(
+        &self,
+        sitting: &Sitting,
+        candidates: &mut [&mut Candidate],
+        runner: &mut dyn Runner,
+    ) -> Result<(), RunError> {
         let Grounds { codebase, suite, .. } = self.grounds;
         loop {
-            let running = candidates.iter().enumerate().filter(|(_, candidate)| candidate.is_sound() && candidate.effect.is_none());
-            let seats = running.flat_map(|(test, candidate)| (0..candidate.violations.len()).map(move |seat| (test, seat)));
-            let pending: Vec<(usize, usize)> = seats.filter(|&(test, seat)| candidates[test].violations[seat].1.is_none()).collect();
+            let running = candidates
+                .iter()
+                .enumerate()
+                .filter(|(_, candidate)| candidate.is_sound() && candidate.effect.is_none());
+            let seats = running.flat_map(|(test, candidate)| {
+                (0..candidate.violations.len()).map(move |seat| (test, seat))
+            });
+            let pending: Vec<(usize, usize)> = seats
+                .filter(|&(test, seat)| candidates[test].violations[seat].1.is_none())
+                .collect();
             if pending.is_empty() {
                 return Ok(());
             }
@@ -210,7 +299,10 @@ impl<'a> Examiner<'a> {
             for ((test, seat), outcome) in pending.into_iter().zip(outcomes) {
                 let candidate = &mut *candidates[test];
                 let (breakage, verdict) = &mut candidate.violations[seat];
-                match breakage.without_hang().filter(|_| outcome.tests[0].status == Status::TimedOut) {
+                match breakage
+                    .without_hang()
+                    .filter(|_| outcome.tests[0].status == Status::TimedOut)
+                {
                     Some(other) => *breakage = other,
                     None => *verdict = Some(on_violated(breakage, &outcome)),
                 }
@@ -232,10 +324,16 @@ fn on_violated(breakage: &Breakage, outcome: &TrialResult) -> Verdict {
     let test = &outcome.tests[0];
     match test.status {
         Status::Passed | Status::Failed if !outcome.violation_loaded => {
-            let instead = outcome.loaded_instead.as_ref().map(|other| format!("; the test loads {other}")).unwrap_or_default();
+            let instead = outcome
+                .loaded_instead
+                .as_ref()
+                .map(|other| format!("; the test loads {other}"))
+                .unwrap_or_default();
             Verdict::Inconclusive(format!("the violated file was never loaded{instead}"))
         }
-        Status::Failed => Verdict::Pass(format!("it fails when {}: {}", breakage.summary, test.message)),
+        Status::Failed => {
+            Verdict::Pass(format!("it fails when {}: {}", breakage.summary, test.message))
+        }
         Status::Passed => Verdict::Fail(format!("it still passes when {}", breakage.summary)),
         _ => Verdict::Inconclusive(format!("when {}, {}", breakage.summary, no_verdict(test))),
     }

@@ -66,28 +66,48 @@ impl Parcel {
 }
 
 impl Delivery<'_> {
-    pub(super) fn deliver(&self, verdicts: &mut [FileVerdicts], report: &mut FindReport) -> Result<(), Error> {
+    pub(super) fn deliver(
+        &self,
+        verdicts: &mut [FileVerdicts],
+        report: &mut FindReport,
+    ) -> Result<(), Error> {
         let mut by_path = BTreeMap::<&str, Vec<Item>>::new();
         for (position, (job, verdicts)) in self.package.jobs.iter().zip(&*verdicts).enumerate() {
             for plan in &verdicts.plans {
-                let unnamed = (TestId { file: job.test_file.clone(), name: String::new() }, String::new());
-                by_path.entry(&job.test_file).or_default().push(Item { job: position, plan: plan.clone(), fate: Ok(unnamed) });
+                let unnamed =
+                    (TestId { file: job.test_file.clone(), name: String::new() }, String::new());
+                by_path.entry(&job.test_file).or_default().push(Item {
+                    job: position,
+                    plan: plan.clone(),
+                    fate: Ok(unnamed),
+                });
             }
         }
-        let mut parcels: Vec<Parcel> = by_path.into_iter().map(|(path, items)| Parcel { path: path.to_owned(), items, on_disk: None }).collect();
+        let mut parcels: Vec<Parcel> = by_path
+            .into_iter()
+            .map(|(path, items)| Parcel { path: path.to_owned(), items, on_disk: None })
+            .collect();
         if self.mode == Mode::Fix {
             if let Err(error) = self.write_and_confirm(&mut parcels) {
                 parcels.iter_mut().try_for_each(|parcel| parcel.take_back(self.package.project))?;
                 return Err(error);
             }
-            report.files_written.extend(parcels.iter().filter(|parcel| parcel.on_disk.is_some()).map(|parcel| parcel.path.clone()));
+            report.files_written.extend(
+                parcels
+                    .iter()
+                    .filter(|parcel| parcel.on_disk.is_some())
+                    .map(|parcel| parcel.path.clone()),
+            );
         } else {
             for parcel in &mut parcels {
                 self.print(parcel, self.package.project.files().read(&parcel.path).as_deref());
             }
         }
         let mut fates: Vec<Vec<_>> = verdicts.iter().map(|_| Vec::new()).collect();
-        parcels.into_iter().flat_map(|parcel| parcel.items).for_each(|item| fates[item.job].push(item.fate));
+        parcels
+            .into_iter()
+            .flat_map(|parcel| parcel.items)
+            .for_each(|item| fates[item.job].push(item.fate));
         for ((job, verdicts), fates) in self.package.jobs.iter().zip(verdicts).zip(fates) {
             self.settle(verdicts, &fates);
             if self.mode == Mode::Fix {
@@ -103,8 +123,13 @@ impl Delivery<'_> {
             decided.name_tests(&printed);
             let judged = &mut decided.judged;
             match decided.proofs.iter().find_map(|&(_, plan)| fates[plan].as_ref().err()) {
-                Some(why) => (judged.outcome, judged.reason) = (Outcome::Flagged, Some(Reason::new(ReasonCode::NotWritten, why))),
-                None if self.mode == Mode::Fix && judged.outcome == Outcome::Proven => judged.outcome = Outcome::Written,
+                Some(why) => {
+                    (judged.outcome, judged.reason) =
+                        (Outcome::Flagged, Some(Reason::new(ReasonCode::NotWritten, why)))
+                }
+                None if self.mode == Mode::Fix && judged.outcome == Outcome::Proven => {
+                    judged.outcome = Outcome::Written
+                }
                 None => {}
             }
         }
@@ -114,10 +139,14 @@ impl Delivery<'_> {
     fn print(&self, parcel: &mut Parcel, existing: Option<&str>) -> (String, Vec<Span>) {
         let Package { project, codebase, .. } = self.package;
         let path = parcel.path.clone();
-        let plans: Vec<TestPlan> = parcel.live().into_iter().map(|item| item.plan.clone()).collect();
+        let plans: Vec<TestPlan> =
+            parcel.live().into_iter().map(|item| item.plan.clone()).collect();
         let printed = codebase.language.print_tests(&path, existing, &plans, project.files());
         for (item, test) in parcel.live().into_iter().zip(&printed.tests) {
-            item.fate = Ok((TestId { file: path.clone(), name: test.name.clone() }, test.span.text(&printed.text).to_owned()));
+            item.fate = Ok((
+                TestId { file: path.clone(), name: test.name.clone() },
+                test.span.text(&printed.text).to_owned(),
+            ));
         }
         (printed.text, printed.tests.iter().map(|test| test.span).collect())
     }
@@ -137,26 +166,53 @@ impl Delivery<'_> {
             if pending.is_empty() {
                 break;
             }
-            let results = self.workers.toolchain.run_cold(&pending.iter().map(|parcel| parcel.path.clone()).collect::<Vec<_>>())?;
+            let results = self
+                .workers
+                .toolchain
+                .run_cold(&pending.iter().map(|parcel| parcel.path.clone()).collect::<Vec<_>>())?;
             let mut again = Vec::new();
             for parcel in pending {
-                let own: Vec<&TestResult> = results.iter().filter(|result| result.test.file == parcel.path).collect();
+                let own: Vec<&TestResult> =
+                    results.iter().filter(|result| result.test.file == parcel.path).collect();
                 let (has_failures, new_tests) = Self::strike_unconfirmed(parcel, &own);
-                let is_red = |result: &&&TestResult| !matches!(result.status, Status::Passed | Status::NotRun) && !result.test.name.is_empty();
-                let harmed: Vec<_> = own.iter().filter(is_red).filter(|result| !new_tests.contains(&result.test) && !already_red.contains(&result.test)).collect();
+                let is_red = |result: &&&TestResult| {
+                    !matches!(result.status, Status::Passed | Status::NotRun)
+                        && !result.test.name.is_empty()
+                };
+                let harmed: Vec<_> = own
+                    .iter()
+                    .filter(is_red)
+                    .filter(|result| {
+                        !new_tests.contains(&result.test) && !already_red.contains(&result.test)
+                    })
+                    .collect();
                 if !has_failures && harmed.is_empty() {
                     continue;
                 }
                 parcel.take_back(project)?;
                 if !harmed.is_empty() {
-                    let without = self.workers.toolchain.run_cold(std::slice::from_ref(&parcel.path))?;
-                    already_red.extend(without.into_iter().filter(|result| result.status != Status::Passed).map(|result| result.test));
-                    if let Some(broken) = harmed.iter().find(|result| !already_red.contains(&result.test)) {
-                        parcel.give_up(&format!("with the new tests in {}, {} fails", parcel.path, broken.test.name));
+                    let without =
+                        self.workers.toolchain.run_cold(std::slice::from_ref(&parcel.path))?;
+                    already_red.extend(
+                        without
+                            .into_iter()
+                            .filter(|result| result.status != Status::Passed)
+                            .map(|result| result.test),
+                    );
+                    if let Some(broken) =
+                        harmed.iter().find(|result| !already_red.contains(&result.test))
+                    {
+                        parcel.give_up(&format!(
+                            "with the new tests in {}, {} fails",
+                            parcel.path, broken.test.name
+                        ));
                     }
                 }
                 if round == MAX_ROUNDS {
-                    parcel.give_up(&format!("ordinary runs of {} kept failing with the new tests in it", parcel.path));
+                    parcel.give_up(&format!(
+                        "ordinary runs of {} kept failing with the new tests in it",
+                        parcel.path
+                    ));
                 }
                 again.push(parcel);
             }
@@ -170,10 +226,16 @@ impl Delivery<'_> {
         let (mut has_failures, mut new_tests) = (false, Vec::new());
         for item in parcel.live() {
             let Ok((test, _)) = item.fate.clone() else { continue };
-            let own = results.iter().find(|result| result.test == test).or(results.iter().find(|result| result.test.name.is_empty()));
+            let own = results
+                .iter()
+                .find(|result| result.test == test)
+                .or(results.iter().find(|result| result.test.name.is_empty()));
             if own.is_none_or(|result| result.status != Status::Passed) {
                 let why = own.map_or("it was not run", |result| &result.message);
-                item.fate = Err(format!("an ordinary run of {} did not confirm the test: {why}", test.file));
+                item.fate = Err(format!(
+                    "an ordinary run of {} did not confirm the test: {why}",
+                    test.file
+                ));
                 has_failures = true;
             }
             new_tests.push(test);
@@ -196,9 +258,13 @@ impl Delivery<'_> {
             stored => Some(stored.map_err(Error::io("read", &parcel.path))?),
         };
         let (text, spans) = self.print(parcel, stored.as_ref().map(|stored| &*stored.text));
-        let adapt = |runner: &mut dyn Runner| runner.adapt(FileText::new(&parcel.path, text), &spans);
+        let adapt =
+            |runner: &mut dyn Runner| runner.adapt(FileText::new(&parcel.path, text), &spans);
         let text = self.workers.with(adapt)?.text;
-        let Some(bytes) = stored.as_ref().map_or_else(|| Some(text.as_bytes().to_vec()), |stored| stored.encode(&text)) else {
+        let Some(bytes) = stored
+            .as_ref()
+            .map_or_else(|| Some(text.as_bytes().to_vec()), |stored| stored.encode(&text))
+        else {
             parcel.give_up(&format!("{} is in an encoding that Quell cannot write without changing it; save it as UTF-8", parcel.path));
             return Ok(());
         };

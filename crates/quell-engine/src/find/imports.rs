@@ -26,7 +26,10 @@ impl Imports {
         for (position, path) in paths.iter().enumerate().filter(|(_, path)| is_code(path)) {
             let mut parts = path.rsplit('/');
             let stem = parts.next().and_then(|name| words(name).next()).unwrap_or_default();
-            let folder = parts.next().and_then(|name| words(name).next()).filter(|_| ["__init__", "index"].contains(&stem));
+            let folder = parts
+                .next()
+                .and_then(|name| words(name).next())
+                .filter(|_| ["__init__", "index"].contains(&stem));
             for name in folder.into_iter().chain([stem]).filter(|name| *name != "__init__") {
                 let next = names.len();
                 let name = *names.entry(name).or_insert(next);
@@ -35,7 +38,8 @@ impl Imports {
             }
         }
         let mentions_of = |path: &String| {
-            let text = is_code(path).then(|| project.files().read(path)).flatten().unwrap_or_default();
+            let text =
+                is_code(path).then(|| project.files().read(path)).flatten().unwrap_or_default();
             // A relative import names no folder, but loads the index file of one on its own path.
             let named = words(&text).chain(words(path)).filter_map(|word| names.get(word).copied());
             named.collect::<BTreeSet<usize>>().into_iter().collect()
@@ -49,7 +53,12 @@ impl Imports {
         let (mut found, mut followed) = (BTreeSet::new(), BTreeSet::new());
         while let Some(file) = pending.pop() {
             if found.insert(file) {
-                pending.extend(self.mentions[file].iter().filter(|&&name| followed.insert(name)).flat_map(|&name| &self.namesakes[name]));
+                pending.extend(
+                    self.mentions[file]
+                        .iter()
+                        .filter(|&&name| followed.insert(name))
+                        .flat_map(|&name| &self.namesakes[name]),
+                );
             }
         }
         found
@@ -61,5 +70,6 @@ pub(super) fn is_code(path: &str) -> bool {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .filter(|word| !word.is_empty())
 }

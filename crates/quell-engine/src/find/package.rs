@@ -50,30 +50,63 @@ impl Package<'_> {
     pub(super) fn run(&self, mode: Mode, report: &mut FindReport) -> Result<Vec<Record>, Error> {
         let (project, codebase) = (self.project, self.codebase);
         let language = codebase.language;
-        let toolchain = language.toolchain(&self.folder, &project.run_context(language.id()), project.files())?;
+        let toolchain = language.toolchain(
+            &self.folder,
+            &project.run_context(language.id()),
+            project.files(),
+        )?;
         (self.progress)(Event::Detail(toolchain.describe()));
         let cache = Cache::new(self, &toolchain.describe());
         let remembered = cache.whole_run();
-        let is_watched = |&file: &usize| remembered.is_none() && self.scope.has_file(&codebase.files[file].text.path);
-        let watched = (0..codebase.files.len()).into_par_iter().filter(is_watched).filter_map(|file| codebase.watched_text(file));
+        let is_watched = |&file: &usize| {
+            remembered.is_none() && self.scope.has_file(&codebase.files[file].text.path)
+        };
+        let watched = (0..codebase.files.len())
+            .into_par_iter()
+            .filter(is_watched)
+            .filter_map(|file| codebase.watched_text(file));
         let workers = Workers::new(toolchain, watched.collect());
-        let (state, mut verdicts) = remembered.map_or_else(|| self.judge_all(&workers, &cache), Ok)?;
+        let (state, mut verdicts) =
+            remembered.map_or_else(|| self.judge_all(&workers, &cache), Ok)?;
         report.notices.extend(state.notices.iter().cloned());
-        Delivery { package: self, workers: &workers, red: &state.red, mode }.deliver(&mut verdicts, report)?;
-        report.constraints.extend(verdicts.iter().flat_map(|file| &file.constraints).map(|decided| decided.judged.clone()));
+        Delivery { package: self, workers: &workers, red: &state.red, mode }
+            .deliver(&mut verdicts, report)?;
+        report.constraints.extend(
+            verdicts
+                .iter()
+                .flat_map(|file| &file.constraints)
+                .map(|decided| decided.judged.clone()),
+        );
         Ok(cache.after_delivery(state, verdicts))
     }
 
-    fn judge_all(&self, workers: &Workers, cache: &Cache) -> Result<(SuiteState, Vec<FileVerdicts>), RunError> {
+    fn judge_all(
+        &self,
+        workers: &Workers,
+        cache: &Cache,
+    ) -> Result<(SuiteState, Vec<FileVerdicts>), RunError> {
         let (project, codebase) = (self.project, self.codebase);
         (self.progress)(Event::Started { stage: Stage::RunningSuite, steps: None });
-        let (survey, samples) = rayon::join(|| workers.with(|runner| runner.survey(&[])), || project.read_samples(codebase));
+        let (survey, samples) = rayon::join(
+            || workers.with(|runner| runner.survey(&[])),
+            || project.read_samples(codebase),
+        );
         let suite = Suite::new(codebase, survey?);
         let state = SuiteState { notices: suite.notices.clone(), red: suite.red.clone() };
         cache.store_suite(&state);
-        let grounds = Grounds { project, codebase, samples, suite, jobs: &self.jobs, suspects_at_load: OnceLock::new() };
+        let grounds = Grounds {
+            project,
+            codebase,
+            samples,
+            suite,
+            jobs: &self.jobs,
+            suspects_at_load: OnceLock::new(),
+        };
 
-        (self.progress)(Event::Started { stage: Stage::Proving, steps: Some(self.jobs.iter().map(|job| job.targets.len()).sum()) });
+        (self.progress)(Event::Started {
+            stage: Stage::Proving,
+            steps: Some(self.jobs.iter().map(|job| job.targets.len()).sum()),
+        });
         let mut largest_first: Vec<(usize, &Job)> = self.jobs.iter().enumerate().collect();
         largest_first.sort_by_key(|(_, job)| Reverse(job.targets.len()));
         let run_job = |(position, job): (usize, &Job)| {
@@ -89,42 +122,73 @@ impl Package<'_> {
             (self.progress)(Event::Advanced { steps: job.targets.len() });
             Ok((position, verdicts))
         };
-        let mut verdicts: Vec<_> = largest_first.into_iter().par_bridge().map(run_job).collect::<Result<_, RunError>>()?;
+        let mut verdicts: Vec<_> =
+            largest_first.into_iter().par_bridge().map(run_job).collect::<Result<_, RunError>>()?;
         verdicts.sort_by_key(|(position, _)| *position);
         Ok((state, verdicts.into_iter().map(|(_, verdicts)| verdicts).collect()))
     }
 
     /// Flags every constraint, since the package's runner cannot be used.
     pub(super) fn give_up(&self, error: &RunError, report: &mut FindReport) {
-        let reason = Reason::new(ReasonCode::NoRunner, error.to_string().lines().next().unwrap_or_default());
-        let targets = self.jobs.iter().flat_map(|job| &job.targets).filter(|target| !target.is_restatement);
+        let reason =
+            Reason::new(ReasonCode::NoRunner, error.to_string().lines().next().unwrap_or_default());
+        let targets =
+            self.jobs.iter().flat_map(|job| &job.targets).filter(|target| !target.is_restatement);
         report.constraints.extend(targets.map(|target| unjudged(target, Some(reason.clone()))));
         report.runner_errors.push(error.to_string());
     }
 }
 
 fn inconclusive(job: &Job, failure: &str) -> FileVerdicts {
-    let reason = Reason::new(ReasonCode::Inconclusive, format!("the test worker failed: {failure}"));
-    let decided = |target| super::verdicts::Decided { judged: unjudged(target, Some(reason.clone())), proofs: Vec::new(), best_call: None };
-    FileVerdicts { constraints: job.targets.iter().filter(|target| !target.is_restatement).map(decided).collect(), plans: Vec::new() }
+    let reason =
+        Reason::new(ReasonCode::Inconclusive, format!("the test worker failed: {failure}"));
+    let decided = |target| super::verdicts::Decided {
+        judged: unjudged(target, Some(reason.clone())),
+        proofs: Vec::new(),
+        best_call: None,
+    };
+    FileVerdicts {
+        constraints: job
+            .targets
+            .iter()
+            .filter(|target| !target.is_restatement)
+            .map(decided)
+            .collect(),
+        plans: Vec::new(),
+    }
 }
 
 impl Grounds<'_> {
     /// The existing tests that might catch a violation in `job` that acts on load.
-    pub(super) fn suspects_at_load(&self, job: &Job, runner: &mut dyn Runner) -> Result<Vec<u32>, RunError> {
+    pub(super) fn suspects_at_load(
+        &self,
+        job: &Job,
+        runner: &mut dyn Runner,
+    ) -> Result<Vec<u32>, RunError> {
         let own = job.breakages_at_load();
         if own.is_empty() {
             return Ok(Vec::new());
         }
         let all: Vec<&Breakage> = self.jobs.iter().flat_map(Job::breakages_at_load).collect();
-        let of_package = self.suspects_at_load.get_or_init(|| self.suite.narrow(self.codebase, &all, &self.suite.all(), runner)).clone()?;
-        if own.len() == all.len() { Ok(of_package) } else { self.suite.narrow(self.codebase, &own, &of_package, runner) }
+        let of_package = self
+            .suspects_at_load
+            .get_or_init(|| self.suite.narrow(self.codebase, &all, &self.suite.all(), runner))
+            .clone()?;
+        if own.len() == all.len() {
+            Ok(of_package)
+        } else {
+            self.suite.narrow(self.codebase, &own, &of_package, runner)
+        }
     }
 }
 
 impl Job {
     pub(super) fn breakages_at_load(&self) -> Vec<&Breakage> {
-        let breakages = self.targets.iter().flat_map(|target| &target.checks).filter_map(|check| check.breakage.as_ref());
+        let breakages = self
+            .targets
+            .iter()
+            .flat_map(|target| &target.checks)
+            .filter_map(|check| check.breakage.as_ref());
         breakages.filter(|breakage| breakage.triggers.is_empty()).collect()
     }
 }

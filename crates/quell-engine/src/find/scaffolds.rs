@@ -14,18 +14,37 @@ use crate::project::StoredText;
 const SEAL: &str = "quell-scaffold:";
 
 /// Brings a source file's scaffolds up to date. A file that a person has edited is only ever added to.
-pub(super) fn write(package: &Package, job: &Job, constraints: &mut [Decided], report: &mut FindReport) {
+pub(super) fn write(
+    package: &Package,
+    job: &Job,
+    constraints: &mut [Decided],
+    report: &mut FindReport,
+) {
     let (project, language) = (package.project, package.codebase.language);
-    let folder = [&package.folder, &project.settings().scaffold_dir].into_iter().flat_map(|path| path.split('/'));
+    let folder = [&package.folder, &project.settings().scaffold_dir]
+        .into_iter()
+        .flat_map(|path| path.split('/'));
     let folder = folder.filter(|part| !["", "."].contains(part)).collect::<Vec<_>>().join("/");
-    let path = language.scaffold_file_for(&package.codebase.files[job.file].module, &folder, project.files());
+    let path = language.scaffold_file_for(
+        &package.codebase.files[job.file].module,
+        &folder,
+        project.files(),
+    );
     let stored = StoredText::read(&project.root().join(&path)).ok();
     let old = stored.as_ref().map(|stored| stored.text.as_str());
     let unedited = old.and_then(unsealed);
 
-    let mut wanted: Vec<&mut Decided> = constraints.iter_mut().filter(|decided| decided.judged.outcome == Outcome::Scaffolded).collect();
+    let mut wanted: Vec<&mut Decided> = constraints
+        .iter_mut()
+        .filter(|decided| decided.judged.outcome == Outcome::Scaffolded)
+        .collect();
     let print = |existing: Option<&str>, wanted: &[&mut Decided]| {
-        language.print_tests(&path, existing, &wanted.iter().map(|decided| plan(decided)).collect::<Vec<_>>(), project.files())
+        language.print_tests(
+            &path,
+            existing,
+            &wanted.iter().map(|decided| plan(decided)).collect::<Vec<_>>(),
+            project.files(),
+        )
     };
     let afresh = print(None, &wanted);
     for (decided, test) in wanted.iter_mut().zip(&afresh.tests) {
@@ -33,21 +52,32 @@ pub(super) fn write(package: &Package, job: &Job, constraints: &mut [Decided], r
     }
     let count = wanted.len();
     wanted.retain(|decided| old.is_none_or(|old| !old.contains(&label(decided))));
-    let has_stale_ones = unedited.is_some_and(|text| job.is_whole_file && text.matches("(quell id ").count() != count - wanted.len());
-    let seal = |text: String| format!("{text}\n{} {SEAL} {}\n", language.line_comment(), hash(&text));
+    let has_stale_ones = unedited.is_some_and(|text| {
+        job.is_whole_file && text.matches("(quell id ").count() != count - wanted.len()
+    });
+    let seal =
+        |text: String| format!("{text}\n{} {SEAL} {}\n", language.line_comment(), hash(&text));
     let text = match (old, unedited) {
         _ if wanted.is_empty() && !has_stale_ones => return,
         (Some(old), None) => Some(print(Some(old), &wanted).text),
         (_, Some(text)) if !job.is_whole_file => Some(seal(print(Some(text), &wanted).text)),
         _ => (count > 0).then(|| seal(afresh.text)),
     };
-    let bytes = text.map(|text| stored.as_ref().map_or_else(|| Some(text.clone().into_bytes()), |stored| stored.encode(&text)));
+    let bytes = text.map(|text| {
+        stored
+            .as_ref()
+            .map_or_else(|| Some(text.clone().into_bytes()), |stored| stored.encode(&text))
+    });
     let done = match bytes {
-        Some(Some(bytes)) => project.replace_file(&path, &bytes).map(|()| report.files_written.push(path.clone())),
+        Some(Some(bytes)) => {
+            project.replace_file(&path, &bytes).map(|()| report.files_written.push(path.clone()))
+        }
         Some(None) => Err(std::io::Error::other("it is not in UTF-8")),
         None => project.remove_file(&path),
     };
-    report.notices.extend(done.err().map(|error| Notice::about(&path, format!("could not be updated: {error}"))));
+    report.notices.extend(
+        done.err().map(|error| Notice::about(&path, format!("could not be updated: {error}"))),
+    );
 }
 
 /// The text above the seal, if it is still as Quell wrote it.
@@ -69,22 +99,42 @@ fn label(decided: &Decided) -> String {
 fn plan(decided: &Decided) -> TestPlan {
     let judged = &decided.judged;
     let constraint = &judged.constraint;
-    let passed: Vec<&str> = judged.gates.iter().filter(|result| result.verdict.is_pass()).map(|result| &*result.gate).collect();
-    let stopped_at = judged.gates.iter().find(|result| !result.verdict.is_pass()).map_or("the search for a call", |result| &result.gate);
-    let why = judged.reason.as_ref().map_or("", |reason| reason.message.strip_prefix(stopped_at).unwrap_or(&reason.message));
+    let passed: Vec<&str> = judged
+        .gates
+        .iter()
+        .filter(|result| result.verdict.is_pass())
+        .map(|result| &*result.gate)
+        .collect();
+    let stopped_at = judged
+        .gates
+        .iter()
+        .find(|result| !result.verdict.is_pass())
+        .map_or("the search for a call", |result| &result.gate);
+    let why = judged
+        .reason
+        .as_ref()
+        .map_or("", |reason| reason.message.strip_prefix(stopped_at).unwrap_or(&reason.message));
     let todo = match judged.reason.as_ref().map(|reason| reason.code) {
-        Some(ReasonCode::ContradictsDocs) => "make the code and its docs agree, then test what they say",
+        Some(ReasonCode::ContradictsDocs) => {
+            "make the code and its docs agree, then test what they say"
+        }
         Some(ReasonCode::OneSidePinned) => "test a value right at the bound, and remove the skip",
         _ => "make a call that reaches it, assert the outcome, and remove the skip",
     };
     let notes = vec![
         format!("Constraint: {}", constraint.description),
         format!("In {}, {} {}", constraint.file, constraint.function, label(decided)),
-        format!("Gates passed: {}", if passed.is_empty() { "none".to_owned() } else { passed.join(", ") }),
+        format!(
+            "Gates passed: {}",
+            if passed.is_empty() { "none".to_owned() } else { passed.join(", ") }
+        ),
         format!("Stopped at {stopped_at}: {}", why.trim_start_matches([':', ' '])),
         format!("TODO: {todo}."),
     ];
-    let words = constraint.description.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = constraint
+        .description
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty());
     TestPlan {
         subject: constraint.function.clone(),
         behaviour: words.take(8).collect::<Vec<_>>().join(" "),

@@ -61,7 +61,11 @@ pub(super) fn unjudged(target: &Target, reason: Option<Reason>) -> Judged {
     }
 }
 
-pub(crate) fn evidence(codebase: &Codebase, breakage: &Breakage, caught_by: Option<TestId>) -> Evidence {
+pub(crate) fn evidence(
+    codebase: &Codebase,
+    breakage: &Breakage,
+    caught_by: Option<TestId>,
+) -> Evidence {
     let diff = diff_of(&codebase.files[breakage.file].text.text, &breakage.edits);
     Evidence { violation: breakage.summary.clone(), diff, caught_by, test_code: None }
 }
@@ -72,10 +76,17 @@ pub(crate) fn diff_of(text: &str, edits: &[Edit]) -> String {
     let last = edits.iter().map(|edit| edit.span.end).max().unwrap_or_default();
     let start = text[..first].rfind('\n').map_or(0, |newline| newline + 1);
     let old = &text[start..text[last..].find('\n').map_or(text.len(), |newline| last + newline)];
-    let shift = |edit: &Edit| Edit::new(Span::new(edit.span.start - start, edit.span.end - start), &edit.text);
+    let shift = |edit: &Edit| {
+        Edit::new(Span::new(edit.span.start - start, edit.span.end - start), &edit.text)
+    };
     let new = apply_edits(old, &edits.iter().map(shift).collect::<Vec<_>>());
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
     let diff = TextDiff::from_slices(&old, &new);
-    let changes = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal && !change.value().trim().is_empty());
-    changes.map(|change| format!("{}{}", change.tag(), change.value())).collect::<Vec<_>>().join("\n")
+    let changes = diff
+        .iter_all_changes()
+        .filter(|change| change.tag() != ChangeTag::Equal && !change.value().trim().is_empty());
+    changes
+        .map(|change| format!("{}{}", change.tag(), change.value()))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

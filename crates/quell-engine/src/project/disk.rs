@@ -8,11 +8,22 @@ use quell_core::{Files, Memo};
 
 /// Folders of other people's code and of working state, whether or not git ignores them.
 const FOREIGN_FOLDERS: [&str; 12] = [
-    ".git", ".quell", ".tox", ".nox", ".mypy_cache", ".ruff_cache", ".pytest_cache", ".stryker-tmp", "__pycache__", "node_modules",
-    "site-packages", "bower_components",
+    ".git",
+    ".quell",
+    ".tox",
+    ".nox",
+    ".mypy_cache",
+    ".ruff_cache",
+    ".pytest_cache",
+    ".stryker-tmp",
+    "__pycache__",
+    "node_modules",
+    "site-packages",
+    "bower_components",
 ];
 /// Files that show a folder to be an environment, a build or a copy.
-const FOREIGN_MARKERS: [&str; 5] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "composer/installed.json", "mutmut-stats.json"];
+const FOREIGN_MARKERS: [&str; 5] =
+    ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "composer/installed.json", "mutmut-stats.json"];
 
 pub(crate) struct DiskFiles {
     root: PathBuf,
@@ -28,13 +39,23 @@ impl DiskFiles {
             let is_foreign = || {
                 FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name)
                     || FOREIGN_MARKERS.iter().any(|marker| entry.path().join(marker).exists())
-                    || (entry.file_name() == "vendor" && entry.path().with_file_name("composer.json").exists())
+                    || (entry.file_name() == "vendor"
+                        && entry.path().with_file_name("composer.json").exists())
             };
-            entry.depth() == 0 || !entry.file_type().is_some_and(|kind| kind.is_dir()) || !is_foreign()
+            entry.depth() == 0
+                || !entry.file_type().is_some_and(|kind| kind.is_dir())
+                || !is_foreign()
         };
-        let walk = ignore::WalkBuilder::new(&root).hidden(false).parents(false).require_git(false).filter_entry(is_own).build();
-        let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-        let mut paths: Vec<String> = files.filter_map(|entry| relative(&root, entry.path())).collect();
+        let walk = ignore::WalkBuilder::new(&root)
+            .hidden(false)
+            .parents(false)
+            .require_git(false)
+            .filter_entry(is_own)
+            .build();
+        let files =
+            walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+        let mut paths: Vec<String> =
+            files.filter_map(|entry| relative(&root, entry.path())).collect();
         paths.sort_unstable();
         Self { root, paths, memo: Memo::default() }
     }
@@ -81,14 +102,16 @@ impl StoredText {
     pub(crate) fn encode(&self, text: &str) -> Option<Vec<u8>> {
         let mark = Encoding::for_bom(&self.bytes).map_or(0, |(_, length)| length);
         let (encoded, _, is_lossy) = self.encoding.encode(text);
-        (!is_lossy && *self.encoding.encode(&self.text).0 == self.bytes[mark..]).then(|| [&self.bytes[..mark], &encoded].concat())
+        (!is_lossy && *self.encoding.encode(&self.text).0 == self.bytes[mark..])
+            .then(|| [&self.bytes[..mark], &encoded].concat())
     }
 }
 
 /// The encoding that a `# coding: NAME` comment on one of the first two lines names.
 fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     let comments = bytes.split(|&byte| byte == b'\n').take(2).filter(|line| line.starts_with(b"#"));
-    let declaration = comments.filter_map(|line| str::from_utf8(line).ok()?.split_once("coding")).next()?.1;
+    let declaration =
+        comments.filter_map(|line| str::from_utf8(line).ok()?.split_once("coding")).next()?.1;
     let name = declaration.strip_prefix([':', '='])?.split_whitespace().next()?;
     Encoding::for_label(name.replace("latin-", "latin").replace("latin_", "latin").as_bytes())
 }

@@ -22,8 +22,16 @@ pub use settings::Settings;
 use crate::Error;
 use crate::languages::LANGUAGES;
 
-const ROOT_MARKERS: [&str; 8] =
-    ["quell.toml", "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "package.json", "composer.json", ".git"];
+const ROOT_MARKERS: [&str; 8] = [
+    "quell.toml",
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "pytest.ini",
+    "package.json",
+    "composer.json",
+    ".git",
+];
 
 /// What a caller decides, as against the project's own [`Settings`].
 #[derive(Clone, Default)]
@@ -61,8 +69,15 @@ impl Project {
     /// The nearest folder at or above `path` that has a manifest or is a repository.
     pub fn root_above(path: &Path) -> Option<PathBuf> {
         // A repository of dotfiles does not make everything in the home folder one project.
-        let is_shared = |folder: &Path| [std::env::home_dir(), Some(std::env::temp_dir())].iter().flatten().any(|shared| shared == folder);
-        let is_root = |folder: &&Path| !is_shared(folder) && ROOT_MARKERS.iter().any(|marker| folder.join(marker).exists());
+        let is_shared = |folder: &Path| {
+            [std::env::home_dir(), Some(std::env::temp_dir())]
+                .iter()
+                .flatten()
+                .any(|shared| shared == folder)
+        };
+        let is_root = |folder: &&Path| {
+            !is_shared(folder) && ROOT_MARKERS.iter().any(|marker| folder.join(marker).exists())
+        };
         path.canonicalize().ok()?.ancestors().find(is_root).map(Path::to_owned)
     }
 
@@ -72,8 +87,13 @@ impl Project {
         let folder = if real.is_file() { real.parent().unwrap_or(&real) } else { &real };
         let root = Self::root_above(folder).unwrap_or_else(|| folder.to_owned());
         let settings = Settings::load(&root)?;
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(options.jobs.unwrap_or(0)).stack_size(STACK_BYTES).build();
-        let threads = threads.map_err(|error| Error::usage(format!("cannot start threads: {error}"), "Try a lower -j."))?;
+        let threads = rayon::ThreadPoolBuilder::new()
+            .num_threads(options.jobs.unwrap_or(0))
+            .stack_size(STACK_BYTES)
+            .build();
+        let threads = threads.map_err(|error| {
+            Error::usage(format!("cannot start threads: {error}"), "Try a lower -j.")
+        })?;
         Ok(Self { disk: DiskFiles::list(root), settings, options, threads })
     }
 
@@ -97,8 +117,11 @@ impl Project {
                 *packages.entry(language.package_of(path, self.files())).or_default() += 1;
             }
             for (package, source_files) in packages {
-                let toolchain = language.toolchain(&package, &self.run_context(language.id()), self.files());
-                let runner = toolchain.map(|toolchain| toolchain.describe()).map_err(|error| error.to_string());
+                let toolchain =
+                    language.toolchain(&package, &self.run_context(language.id()), self.files());
+                let runner = toolchain
+                    .map(|toolchain| toolchain.describe())
+                    .map_err(|error| error.to_string());
                 detected.push(Detected { language: language.id(), package, source_files, runner });
             }
         }
@@ -108,10 +131,6 @@ impl Project {
     /// Runs `work` where rayon has this project's number of threads, and stacks deep enough for any syntax tree.
     pub(crate) fn in_parallel<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         self.threads.install(work)
-    }
-
-    pub(crate) fn jobs(&self) -> usize {
-        self.threads.current_num_threads()
     }
 
     pub(crate) fn run_context(&self, language: LanguageId) -> RunContext {
@@ -127,7 +146,12 @@ impl Project {
             allow_network: settings.allow_network,
         };
         let command = command.as_ref().map(settings::Command::words);
-        RunContext { root: self.root().to_owned(), sandbox, command, cancel: self.options.cancel.clone() }
+        RunContext {
+            root: self.root().to_owned(),
+            sandbox,
+            command,
+            cancel: self.options.cancel.clone(),
+        }
     }
 }
 

@@ -32,6 +32,17 @@ pub struct Settings {
     pub allow_write: Vec<String>,
     /// Let existing tests use the network, for a suite that needs a database server.
     pub allow_network: bool,
+    /// Settings for `quell gate`, which reads them from the base of the change.
+    pub gate: GateSettings,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct GateSettings {
+    /// Fail on review items too.
+    pub strict: bool,
+    /// Globs of files that the gate does not judge, such as fixture projects.
+    pub ignore: Vec<String>,
 }
 
 /// A program, or a list of a program and its arguments.
@@ -63,30 +74,53 @@ impl Default for Settings {
             phpunit: None,
             allow_write: Vec::new(),
             allow_network: false,
+            gate: GateSettings::default(),
         }
     }
 }
 
 impl Settings {
     pub(super) fn load(root: &Path) -> Result<Self, Error> {
-        let Some(name) = ["quell.toml", "pyproject.toml"].into_iter().find(|name| root.join(name).is_file()) else {
+        let Some(name) =
+            ["quell.toml", "pyproject.toml"].into_iter().find(|name| root.join(name).is_file())
+        else {
             return Ok(Self::default());
         };
         let text = StoredText::read(&root.join(name)).map_err(Error::io("read", name))?.text;
-        let invalid = |problem: String| Error::usage(format!("{name}: {}", problem.trim_end()), "Correct the settings, or remove them to use the defaults.");
-        let mut table: toml::Table = text.parse().map_err(|error: toml::de::Error| invalid(error.to_string()))?;
+        let invalid = |problem: String| {
+            Error::usage(
+                format!("{name}: {}", problem.trim_end()),
+                "Correct the settings, or remove them to use the defaults.",
+            )
+        };
+        let mut table: toml::Table =
+            text.parse().map_err(|error: toml::de::Error| invalid(error.to_string()))?;
         if name == "pyproject.toml" {
-            let own = table.get("tool").and_then(|tool| tool.get("quell")).and_then(toml::Value::as_table);
+            let own = table
+                .get("tool")
+                .and_then(|tool| tool.get("quell"))
+                .and_then(toml::Value::as_table);
             table = own.cloned().unwrap_or_default();
         }
         let schema = schemars::schema_for!(Settings);
-        let known: Vec<&String> = schema.get("properties").and_then(|keys| keys.as_object()).into_iter().flat_map(|keys| keys.keys()).collect();
+        let known: Vec<&String> = schema
+            .get("properties")
+            .and_then(|keys| keys.as_object())
+            .into_iter()
+            .flat_map(|keys| keys.keys())
+            .collect();
         if let Some(unknown) = table.keys().find(|key| !known.contains(key)) {
             let likeness = |key: &&&String| (1000.0 * strsim::jaro_winkler(unknown, key)) as u32;
-            let advice = known.iter().max_by_key(likeness).map(|key| format!("Did you mean `{key}`?"));
-            return Err(Error::usage(format!("{name}: unknown setting `{unknown}`"), advice.unwrap_or_default()));
+            let advice =
+                known.iter().max_by_key(likeness).map(|key| format!("Did you mean `{key}`?"));
+            return Err(Error::usage(
+                format!("{name}: unknown setting `{unknown}`"),
+                advice.unwrap_or_default(),
+            ));
         }
-        let settings: Self = table.try_into().map_err(|error: toml::de::Error| invalid(error.to_string().replace('\n', " ")))?;
+        let settings: Self = table
+            .try_into()
+            .map_err(|error: toml::de::Error| invalid(error.to_string().replace('\n', " ")))?;
         settings.validate().map_err(invalid)?;
         Ok(settings)
     }
@@ -96,10 +130,19 @@ impl Settings {
             return Err("`max_verification_attempts` must be at least 1".to_owned());
         }
         // A repository's settings must not reach beyond the repository.
-        let is_inside = |path: &String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        for (key, paths) in [("scaffold_dir", std::slice::from_ref(&self.scaffold_dir)), ("allow_write", &self.allow_write)] {
+        let is_inside = |path: &String| {
+            Path::new(path)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        };
+        for (key, paths) in [
+            ("scaffold_dir", std::slice::from_ref(&self.scaffold_dir)),
+            ("allow_write", &self.allow_write),
+        ] {
             if let Some(outside) = paths.iter().find(|path| !is_inside(path)) {
-                return Err(format!("`{key}` must stay inside the project, and `{outside}` does not"));
+                return Err(format!(
+                    "`{key}` must stay inside the project, and `{outside}` does not"
+                ));
             }
         }
         self.exclusions().map(drop).map_err(|error| format!("`exclude`: {error}"))
@@ -107,7 +150,8 @@ impl Settings {
 
     pub(super) fn exclusions(&self) -> Result<GlobSet, globset::Error> {
         let patterns = self.exclude.iter().map(|pattern| pattern.trim_end_matches('/'));
-        let globs = patterns.flat_map(|pattern| [Glob::new(pattern), Glob::new(&format!("{pattern}/**"))]);
+        let globs =
+            patterns.flat_map(|pattern| [Glob::new(pattern), Glob::new(&format!("{pattern}/**"))]);
         GlobSet::new(globs.collect::<Result<Vec<_>, _>>()?)
     }
 }

@@ -19,7 +19,8 @@ impl Project {
 
     pub(crate) fn store_state(&self, name: &str, state: &impl Serialize) -> io::Result<()> {
         let path = self.state_path(name);
-        let folder = self.state_folder(path.parent().map_or_else(|| self.state_path(""), PathBuf::from))?;
+        let folder =
+            self.state_folder(path.parent().map_or_else(|| self.state_path(""), PathBuf::from))?;
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         io::Write::write_all(&mut draft, &serde_json::to_vec(state)?)?;
         draft.persist(path)?;
@@ -30,7 +31,11 @@ impl Project {
     /// kill leaves no stray file among the user's.
     pub(crate) fn replace_file(&self, path: &str, contents: &[u8]) -> io::Result<()> {
         let path = self.root().join(path);
-        if !path.ancestors().find_map(|part| part.canonicalize().ok()).is_some_and(|real| real.starts_with(self.root())) {
+        if !path
+            .ancestors()
+            .find_map(|part| part.canonicalize().ok())
+            .is_some_and(|real| real.starts_with(self.root()))
+        {
             return Err(io::Error::other("a link leads it out of the project"));
         }
         crate::write::write_via(&self.state_folder(self.state_path(""))?, &path, contents)
@@ -40,13 +45,18 @@ impl Project {
     pub(crate) fn remove_file(&self, path: &str) -> io::Result<()> {
         let path = self.root().join(path);
         fs::remove_file(&path)?;
-        path.ancestors().skip(1).take_while(|folder| *folder != self.root() && fs::remove_dir(folder).is_ok()).for_each(drop);
+        path.ancestors()
+            .skip(1)
+            .take_while(|folder| *folder != self.root() && fs::remove_dir(folder).is_ok())
+            .for_each(drop);
         Ok(())
     }
 
     fn state_folder(&self, folder: PathBuf) -> io::Result<PathBuf> {
         if self.state_path("").components().as_path().is_symlink() || folder.is_symlink() {
-            return Err(io::Error::other(".quell is a link, and Quell writes only inside the project"));
+            return Err(io::Error::other(
+                ".quell is a link, and Quell writes only inside the project",
+            ));
         }
         fs::create_dir_all(&folder)?;
         let ignore = self.state_path(".gitignore");

@@ -36,10 +36,13 @@ pub(crate) struct Suite {
 impl Suite {
     pub(crate) fn new(codebase: &Codebase, survey: Survey) -> Self {
         let notices = notices_of(&survey);
-        let (mut passing, others): (Vec<_>, Vec<_>) = survey.tests.into_iter().partition(|test| test.result.status == Status::Passed);
+        let (mut passing, others): (Vec<_>, Vec<_>) =
+            survey.tests.into_iter().partition(|test| test.result.status == Status::Passed);
         // What a test runs stands for its cost, so that the same test is named on every run.
         passing.sort_by(|one, other| {
-            let cost = |test: &quell_core::runner::SurveyedTest| (test.duration > SLOW_TEST, test.hits.len());
+            let cost = |test: &quell_core::runner::SurveyedTest| {
+                (test.duration > SLOW_TEST, test.hits.len())
+            };
             cost(one).cmp(&cost(other)).then_with(|| one.result.test.cmp(&other.result.test))
         });
         let mut suite = Self {
@@ -48,11 +51,16 @@ impl Suite {
             files_run: Vec::new(),
             by_file: FxHashMap::default(),
             hits_at_load: survey.hits_at_load.into_iter().collect(),
-            red: others.into_iter().filter(|test| test.result.status != Status::NotRun).map(|test| test.result.test).collect(),
+            red: others
+                .into_iter()
+                .filter(|test| test.result.status != Status::NotRun)
+                .map(|test| test.result.test)
+                .collect(),
             notices,
         };
         for (position, test) in (0..).zip(passing) {
-            let files: BTreeSet<usize> = test.hits.iter().filter_map(|hit| Some(codebase.place_of(hit.mark())?.0)).collect();
+            let files: BTreeSet<usize> =
+                test.hits.iter().filter_map(|hit| Some(codebase.place_of(hit.mark())?.0)).collect();
             files.iter().for_each(|&file| suite.by_file.entry(file).or_default().push(position));
             test.hits.iter().for_each(|&hit| suite.by_hit.entry(hit).or_default().push(position));
             suite.files_run.push(files.into_iter().collect());
@@ -73,7 +81,11 @@ impl Suite {
     pub(crate) fn hitting(&self, hits: &[Hit]) -> Vec<u32> {
         let of = |hit: &Hit| self.by_hit.get(hit).map_or(&[][..], Vec::as_slice);
         let first = hits.first().map(of).unwrap_or_default();
-        first.iter().copied().filter(|test| hits.iter().all(|hit| of(hit).binary_search(test).is_ok())).collect()
+        first
+            .iter()
+            .copied()
+            .filter(|test| hits.iter().all(|hit| of(hit).binary_search(test).is_ok()))
+            .collect()
     }
 
     /// The tests that run any of a source file.
@@ -92,31 +104,65 @@ impl Suite {
 
     /// Long enough for the slowest of `tests` on a busy machine, and short enough to notice a hang.
     pub(crate) fn timeout_for(&self, tests: &[u32]) -> Duration {
-        let slowest = tests.iter().map(|&test| self.tests[test as usize].1).max().unwrap_or_default();
+        let slowest =
+            tests.iter().map(|&test| self.tests[test as usize].1).max().unwrap_or_default();
         Duration::from_secs(2) + 4 * slowest
     }
 }
 
 fn notices_of(survey: &Survey) -> Vec<Notice> {
-    let broken = survey.broken_files.iter().map(|(file, why)| Notice::about(file, format!("does not load, so its tests were left out: {why}")));
+    let broken = survey.broken_files.iter().map(|(file, why)| {
+        Notice::about(file, format!("does not load, so its tests were left out: {why}"))
+    });
     let mut notices: Vec<Notice> = broken.collect();
-    let red: Vec<_> = survey.tests.iter().map(|test| &test.result).filter(|result| !matches!(result.status, Status::Passed | Status::NotRun)).collect();
+    let red: Vec<_> = survey
+        .tests
+        .iter()
+        .map(|test| &test.result)
+        .filter(|result| !matches!(result.status, Status::Passed | Status::NotRun))
+        .collect();
     for result in red.iter().take(RED_TESTS_NAMED) {
-        notices.push(Notice::about(&result.test.file, format!("{} already fails and was left out: {}", result.test.name, result.message)));
+        notices.push(Notice::about(
+            &result.test.file,
+            format!("{} already fails and was left out: {}", result.test.name, result.message),
+        ));
     }
     if let Some(more @ 1..) = red.len().checked_sub(RED_TESTS_NAMED) {
-        notices.push(Notice { file: None, message: format!("{more} more tests already fail and were left out") });
+        notices.push(Notice {
+            file: None,
+            message: format!("{more} more tests already fail and were left out"),
+        });
     }
     if !notices.is_empty() && !survey.blocked.is_empty() {
-        let is_network = |effect: &&String| ["connect", "network", "socket"].iter().any(|word| effect.contains(word));
-        let paths = survey.blocked.iter().filter(|effect| !is_network(effect)).filter_map(|effect| effect.split_once("<root>/"));
-        let paths: BTreeSet<String> = paths.map(|(_, path)| format!("{:?}", path.rsplit_once('/').map_or(".", |(folder, _)| folder))).collect();
-        let network = survey.blocked.iter().find(is_network).map(|_| "`allow_network = true`".to_owned());
-        let write = (!paths.is_empty()).then(|| format!("`allow_write = [{}]`", Vec::from_iter(paths).join(", ")));
+        let is_network = |effect: &&String| {
+            ["connect", "network", "socket"].iter().any(|word| effect.contains(word))
+        };
+        let paths = survey
+            .blocked
+            .iter()
+            .filter(|effect| !is_network(effect))
+            .filter_map(|effect| effect.split_once("<root>/"));
+        let paths: BTreeSet<String> = paths
+            .map(|(_, path)| {
+                format!("{:?}", path.rsplit_once('/').map_or(".", |(folder, _)| folder))
+            })
+            .collect();
+        let network =
+            survey.blocked.iter().find(is_network).map(|_| "`allow_network = true`".to_owned());
+        let write = (!paths.is_empty())
+            .then(|| format!("`allow_write = [{}]`", Vec::from_iter(paths).join(", ")));
         let lines = network.into_iter().chain(write).collect::<Vec<_>>().join(" and ");
-        let advice = if lines.is_empty() { String::new() } else { format!(". To allow that, put {lines} in quell.toml") };
-        let blocked = survey.blocked.iter().take(RED_TESTS_NAMED).cloned().collect::<Vec<_>>().join(", ");
-        notices.push(Notice { file: None, message: format!("The sandbox blocked: {blocked}{advice}") });
+        let advice = if lines.is_empty() {
+            String::new()
+        } else {
+            format!(". To allow that, put {lines} in quell.toml")
+        };
+        let blocked =
+            survey.blocked.iter().take(RED_TESTS_NAMED).cloned().collect::<Vec<_>>().join(", ");
+        notices.push(Notice {
+            file: None,
+            message: format!("The sandbox blocked: {blocked}{advice}"),
+        });
     }
     notices
 }

@@ -20,9 +20,13 @@ impl Workers {
     }
 
     /// Lends a worker to `work`. One that failed is not used again.
-    pub(crate) fn with<T>(&self, work: impl FnOnce(&mut dyn Runner) -> Result<T, RunError>) -> Result<T, RunError> {
+    pub(crate) fn with<T>(
+        &self,
+        work: impl FnOnce(&mut dyn Runner) -> Result<T, RunError>,
+    ) -> Result<T, RunError> {
         let idle = self.idle.lock().expect("no holder panics").pop();
-        let start = || self.toolchain.start(self.started.fetch_add(1, Ordering::Relaxed), &self.watched);
+        let start =
+            || self.toolchain.start(self.started.fetch_add(1, Ordering::Relaxed), &self.watched);
         let mut runner = idle.map_or_else(start, Ok)?;
         let result = work(&mut *runner)?;
         self.idle.lock().expect("no holder panics").push(runner);

@@ -62,7 +62,12 @@ impl Codebase {
 
     /// The files of the calls that a search for `target` would try.
     pub fn files_calling(&self, target: FunctionId) -> Vec<usize> {
-        self.entries_to(target).into_iter().flat_map(|entry| entry.class.map(|class| class.file).into_iter().chain([entry.function.file])).collect()
+        self.entries_to(target)
+            .into_iter()
+            .flat_map(|entry| {
+                entry.class.map(|class| class.file).into_iter().chain([entry.function.file])
+            })
+            .collect()
     }
 
     /// How freely a test may make this call.

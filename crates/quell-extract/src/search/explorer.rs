@@ -295,7 +295,7 @@ impl<'a> Explorer<'a> {
             let nearness = aim.nearness(observation);
             match (observation.effects.first(), &aim.nearest) {
                 (Some(effect), _) if nearness >= 4 => {
-                    drop(aim.effect.get_or_insert_with(|| effect.clone()))
+                    aim.effect = aim.effect.take().or_else(|| Some(effect.clone()))
                 }
                 (None, known) if known.as_ref().is_none_or(|(best, _)| nearness > *best) => {
                     aim.nearest = Some((nearness, call.clone()))
