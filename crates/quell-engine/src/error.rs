@@ -9,6 +9,8 @@ pub enum Error {
     Usage { problem: String, advice: String },
     #[error(transparent)]
     Run(#[from] RunError),
+    #[error(transparent)]
+    Git(#[from] quell_gate_diff::Error),
     #[error("cannot {action} {path}: {source}")]
     Io { action: &'static str, path: String, source: std::io::Error },
 }

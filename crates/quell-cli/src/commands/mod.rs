@@ -29,9 +29,9 @@ macro_rules! commands {
 }
 
 commands! {
+    Find => find,
     Gate => gate,
     Hook => hook,
-    Find => find,
     Completions => completions,
     Man => man,
 }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use globset::GlobSet;
+use similar::{DiffTag, TextDiff};
 
 use super::Project;
 use super::disk::relative;
@@ -92,8 +93,25 @@ fn is_under(path: &str, prefix: &str) -> bool {
 }
 
 fn changed_lines(
-    _: &Project,
-    _: &str,
+    project: &Project,
+    reference: &str,
 ) -> Result<BTreeMap<String, Vec<RangeInclusive<u32>>>, Error> {
-    Err(Error::usage("--diff is not available in this build", "Name the changed files instead."))
+    let mut changed = BTreeMap::new();
+    for file in quell_gate_diff::changed_files(project.root(), reference)? {
+        let Some(text) = project.files().read(&file.path) else { continue };
+        let base = file.base_text.unwrap_or_default();
+        let (old, new): (Vec<&str>, Vec<&str>) = (base.lines().collect(), text.lines().collect());
+        let diff = TextDiff::from_slices(&old, &new);
+        let edits = diff
+            .ops()
+            .iter()
+            .filter(|edit| edit.tag() != DiffTag::Equal)
+            .map(|edit| edit.new_range());
+        // A deletion counts as a change to the line before it.
+        changed.insert(
+            file.path,
+            edits.map(|lines| (lines.start + 1).min(lines.end) as u32..=lines.end as u32).collect(),
+        );
+    }
+    Ok(changed)
 }
