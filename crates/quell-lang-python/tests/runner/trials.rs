@@ -27,6 +27,35 @@ fn a_violation_holds_for_its_own_trial_alone() {
     assert!(!project.path("__pycache__").exists() && !project.path(".pytest_cache").exists());
 }
 
+/// A host that fails costs only speed, so nothing else would notice.
+#[test]
+fn trials_and_probes_reuse_what_has_been_loaded() {
+    let source = format!("{PAY}\nimport os\nloader = os.getpid()\n");
+    let conftest =
+        "import os, pytest\nloader = os.getpid()\n@pytest.fixture\ndef started(): return loader\n";
+    let tests = "\
+import os, pay
+def test_imported(): assert pay.loader != os.getpid()
+def test_started(started): assert started != os.getpid()
+";
+    let project =
+        Project::new(&[("pay.py", &source), ("conftest.py", conftest), ("test_pay.py", tests)]);
+    let mut worker = project.worker();
+    worker.survey(&[]).unwrap();
+    assert_eq!(endings(&observe(&mut *worker, &["m.loader != m.os.getpid()"])), ["True"]);
+    for test in [
+        trial("test_pay.py", &["test_imported"]),
+        candidate("test_new.py", tests, &["test_imported"]),
+    ] {
+        assert_statuses(&run(&mut *worker, under(project.unguarded("pay.py"), test)), &[Passed]);
+    }
+    let reloaded = under(
+        project.violation_at_load("pay.py", RAISE, "pass"),
+        trial("test_pay.py", &["test_started"]),
+    );
+    assert_statuses(&worker.run(&[reloaded.clone(), reloaded]).unwrap()[1], &[Passed]);
+}
+
 #[test]
 fn a_library_that_imports_the_project_never_keeps_a_violation_from_loading() {
     let library = "lib/site-packages/helper.py";

@@ -34,6 +34,7 @@ _clock = (monotonic,)
 _write, _getpid, _exit = os.write, os.getpid, os._exit
 
 _unreaped: list[int] = []
+os.register_at_fork(after_in_child=_unreaped.clear)
 
 
 def _nameless_file() -> int:
