@@ -16,6 +16,7 @@
 mod error;
 mod event;
 mod find;
+pub mod init;
 mod languages;
 mod project;
 mod suite;
@@ -26,4 +27,5 @@ pub use event::{Event, Stage};
 pub use find::{FindOptions, FindReport, Mode, Notice, Totals};
 pub use languages::test_readers;
 pub use project::{Detected, Options, Project, Settings, sandbox_level};
+pub use suite::WarmWorkers;
 pub use write::write_whole;

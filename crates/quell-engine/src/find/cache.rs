@@ -63,7 +63,7 @@ impl Fingerprints {
     }
 
     /// Leaves out empty files: a report that is being redirected into the project is one.
-    fn of_all(&self) -> String {
+    pub(super) fn of_all(&self) -> String {
         let empty = blake3::hash(b"");
         self.digest((0..self.files.len()).filter(|&position| {
             self.files[position].1 != empty || is_code(&self.files[position].0)

@@ -65,7 +65,8 @@ impl Package<'_> {
             .into_par_iter()
             .filter(is_watched)
             .filter_map(|file| codebase.watched_text(file));
-        let workers = Workers::new(toolchain, watched.collect());
+        let workers =
+            project.workers(self.fingerprints.of_all(), &self.folder, toolchain, watched.collect());
         let (state, mut verdicts) =
             remembered.map_or_else(|| self.judge_all(&workers, &cache), Ok)?;
         report.notices.extend(state.notices.iter().cloned());

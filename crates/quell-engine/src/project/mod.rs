@@ -44,6 +44,8 @@ pub struct Options {
     pub cancel: Cancel,
     /// More gates for candidate tests. They come after `security`, before anything runs.
     pub gates: Vec<Arc<dyn Gate>>,
+    /// Where to keep workers for later calls. With none, they end with each call.
+    pub warm_workers: Option<crate::WarmWorkers>,
 }
 
 /// A project as it was when it was opened. Open it again to see later edits.

@@ -1,6 +1,7 @@
 //! A package's existing tests: what each reaches, and which of them catch a violation.
 
 mod catching;
+mod warm;
 mod workers;
 
 use std::collections::BTreeSet;
@@ -12,6 +13,7 @@ use quell_extract::Codebase;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use catching::Hunt;
+pub use warm::WarmWorkers;
 pub(crate) use workers::Workers;
 
 use crate::Notice;
