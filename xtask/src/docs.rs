@@ -21,7 +21,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let quell = shell::build_quell("dev")?;
     let schema = command(&quell).arg("schema").read()?;
-    let rules = command(&quell).args(["explain", "--all", "--format", "markdown"]).read()?;
+    let rules = command(&quell).args(["explain", "--format", "markdown"]).read()?;
     let pages = [
         ("docs/commands.md", format!("{NOTE}\n{}", commands(&quell)?)),
         ("docs/rules.md", format!("{NOTE}\n{rules}")),

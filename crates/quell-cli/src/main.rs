@@ -1,10 +1,13 @@
 //! The `quell` command: arguments, progress and exit codes. The work is done in the libraries.
 
+mod baseline;
 mod commands;
 mod exit;
+mod find_report;
 mod findings_report;
 mod flags;
 mod interrupt;
+mod mcp;
 mod output;
 mod progress;
 mod project;

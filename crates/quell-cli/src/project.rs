@@ -18,13 +18,7 @@ pub fn open(paths: &[PathBuf], shared: &Shared) -> Result<(Project, Vec<PathBuf>
         );
     }
     let paths: Vec<_> = paths.iter().map(path::absolute).collect::<Result<_, _>>()?;
-    let options = Options {
-        jobs: shared.jobs.map(usize::from),
-        no_sandbox: shared.no_sandbox,
-        no_cache: shared.no_cache,
-        cancel: interrupt::cancel_on_signal()?,
-        ..Options::default()
-    };
+    let options = Options { cancel: interrupt::cancel_on_signal()?, ..options(shared) };
     let here = std::env::current_dir()?.canonicalize()?;
     let start = paths.first().map_or(Ok(here.clone()), |first| first.canonicalize())?;
     let is_ours = match Project::root_above(&here) {
@@ -33,4 +27,13 @@ pub fn open(paths: &[PathBuf], shared: &Shared) -> Result<(Project, Vec<PathBuf>
     };
     let start = if is_ours { here } else { start };
     Ok((Project::open(&start, options)?, paths))
+}
+
+pub fn options(shared: &Shared) -> Options {
+    Options {
+        jobs: shared.jobs.map(usize::from),
+        no_sandbox: shared.no_sandbox,
+        no_cache: shared.no_cache,
+        ..Options::default()
+    }
 }

@@ -10,6 +10,19 @@ pub fn text(rule: &Rule) -> String {
     format!("{id}: {summary}\n{kind}\n\n{}\n\nWhat to do: {help}\n", explanation.trim())
 }
 
+pub fn list(rules: &[&Rule]) -> String {
+    let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or_default();
+    let of_command = |rules: &[&Rule]| {
+        let lines = rules.iter().map(|rule| format!("  {:width$}  {}\n", rule.id, rule.summary));
+        format!(
+            "{}\n{}",
+            paint(STRONG, format!("quell {}", rules[0].command)),
+            lines.collect::<String>()
+        )
+    };
+    rules.chunk_by(|a, b| a.command == b.command).map(of_command).collect::<Vec<_>>().join("\n")
+}
+
 pub fn markdown(rules: &[&Rule]) -> String {
     let mut page = "# Rules\n\n`quell explain RULE` prints any of these.\n".to_owned();
     for rules in rules.chunk_by(|a, b| a.command == b.command) {

@@ -1,5 +1,7 @@
 //! Benchmarks, one file for each case. A case prints its own figures.
 
+mod python;
+
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -13,6 +15,7 @@ type Case = fn(quell: &Path, scratch: &Path) -> Result<()>;
 
 #[rustfmt::skip]
 const CASES: &[(&str, Case)] = &[
+    ("python", python::run),
 ];
 
 /// Time the release binary, beside its peers where it has any

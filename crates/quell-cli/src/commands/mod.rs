@@ -1,10 +1,15 @@
 //! One file for each command, with its `Args` and its `run`.
 
 mod completions;
-mod gate;
+mod explain;
+pub mod find;
+pub mod gate;
 mod hook;
-mod find;
+mod init;
 mod man;
+mod mcp;
+mod merge;
+mod schema;
 
 use anyhow::Result;
 
@@ -32,6 +37,11 @@ commands! {
     Find => find,
     Gate => gate,
     Hook => hook,
+    Mcp => mcp,
+    Init => init,
+    Explain => explain,
+    Merge => merge,
+    Schema => schema,
     Completions => completions,
     Man => man,
 }

@@ -1,4 +1,6 @@
 //! End-to-end tests of the binary, one module for each command.
 
+mod find_reports;
+mod init;
 mod support;
 mod usage;

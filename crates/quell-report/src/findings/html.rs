@@ -14,7 +14,7 @@ pub fn html(report: &Report) -> String {
                 Severity::Review => "warn",
                 Severity::Waived => "plain",
             },
-            findings => findings.iter().map(wire::Finding::from).collect::<Vec<_>>(),
+            findings => findings.iter().map(wire).collect::<Vec<_>>(),
         }
     };
     let context = context! {

@@ -18,7 +18,7 @@ pub use junit::junit;
 pub use markdown::markdown;
 pub use sarif::sarif;
 pub use text::{entry, text};
-pub use wire::json;
+pub use wire::{json, wire};
 
 #[derive(Clone, Debug, Default)]
 pub struct Report<'a> {

@@ -16,7 +16,7 @@ struct Document<'a> {
 }
 
 #[derive(Serialize)]
-pub(super) struct Finding<'a> {
+struct Finding<'a> {
     id: &'a str,
     rule: &'a str,
     severity: Severity,
@@ -48,6 +48,11 @@ pub fn json(report: &Report) -> String {
         extra: &report.extra,
     };
     serde_json::to_string_pretty(&document).expect("a report is plain data") + "\n"
+}
+
+/// One finding, as JSON has it.
+pub fn wire(finding: &finding::Finding) -> impl Serialize {
+    Finding::from(finding)
 }
 
 impl<'a> From<&'a finding::Finding> for Finding<'a> {
