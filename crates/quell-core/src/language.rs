@@ -1,6 +1,7 @@
 //! What a language crate gives the rest of Quell.
 
 use crate::inspection::{Hazard, Inspection};
+use crate::mutation::MutationSyntax;
 use crate::plan::{PrintedTests, Script, TestPlan};
 use crate::runner::{RunContext, RunError, Toolchain};
 use crate::source::{Function, Module};
@@ -43,6 +44,8 @@ pub trait Language: TestReader + Send {
     /// Edits that make `function` return null in place of raising an error whose class, or an ancestor
     /// of it, has the name `error`. They break a documented promise that no visible guard keeps.
     fn swallow(&self, text: &str, function: &Function, error: &str) -> Option<Vec<Edit>>;
+
+    fn mutation_syntax(&self) -> &'static MutationSyntax;
 
     /// An expression as a reader would see it in a test.
     fn print_value(&self, value: &Value) -> String;

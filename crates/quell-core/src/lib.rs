@@ -7,6 +7,7 @@ pub mod finding;
 pub mod gate;
 pub mod inspection;
 mod language;
+pub mod mutation;
 pub mod observation;
 pub mod plan;
 pub mod runner;

@@ -5,11 +5,13 @@
 
 mod codebase;
 mod constraints;
+mod mutants;
 mod planning;
 mod search;
 mod target;
 
 pub use codebase::{Codebase, FunctionId, Samples, SourceFile};
 pub use constraints::targets;
+pub use mutants::{Attack, Mutant, Places, extent, mutants};
 pub use search::{Answer, Search};
 pub use target::{Breakage, Check, Target};

@@ -3,6 +3,7 @@
 mod inspect;
 mod literal;
 mod lower;
+mod mutation;
 mod names;
 mod package;
 mod paths;
@@ -17,6 +18,7 @@ mod test_reader;
 mod watch;
 
 use quell_core::inspection::{Hazard, Inspection};
+use quell_core::mutation::MutationSyntax;
 use quell_core::plan::{PrintedTests, Script, TestPlan};
 use quell_core::runner::{RunContext, RunError, Toolchain};
 use quell_core::source::{Function, Module};
@@ -59,6 +61,10 @@ impl Language for JavaScript {
 
     fn swallow(&self, text: &str, function: &Function, error: &str) -> Option<Vec<Edit>> {
         watch::swallow(text, function, error)
+    }
+
+    fn mutation_syntax(&self) -> &'static MutationSyntax {
+        &mutation::SYNTAX
     }
 
     fn print_value(&self, value: &Value) -> String {

@@ -1,6 +1,7 @@
 //! The parts of this crate, as the rest of Quell sees them.
 
 use quell_core::inspection::{Hazard, Inspection};
+use quell_core::mutation::MutationSyntax;
 use quell_core::plan::{PrintedTests, Script, TestPlan};
 use quell_core::runner::{RunContext, RunError, Toolchain};
 use quell_core::source::{Function, Module};
@@ -10,7 +11,7 @@ use quell_core::{Edit, FileRole, Files, Language, LanguageId, Value};
 
 use crate::project::{self, Package};
 use crate::runner::PhpUnit;
-use crate::{Php, forbidden, inspect, lower, print, samples};
+use crate::{Php, forbidden, inspect, lower, mutation, print, samples};
 
 impl Language for Php {
     fn id(&self) -> LanguageId {
@@ -43,6 +44,10 @@ impl Language for Php {
 
     fn watch(&self, kind: WatchKind, mark: Mark) -> (String, String) {
         print::watch(kind, mark)
+    }
+
+    fn mutation_syntax(&self) -> &'static MutationSyntax {
+        &mutation::SYNTAX
     }
 
     fn print_value(&self, value: &Value) -> String {

@@ -4,6 +4,7 @@ mod forbidden;
 mod inspect;
 mod language;
 mod lower;
+mod mutation;
 mod print;
 mod project;
 mod runner;

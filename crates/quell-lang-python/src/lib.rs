@@ -5,6 +5,7 @@ mod forbidden;
 mod inspect;
 mod lower;
 mod modules;
+mod mutation;
 mod placement;
 mod printer;
 mod project;
@@ -17,6 +18,7 @@ mod test_reader;
 mod vocabulary;
 
 use quell_core::inspection::{Hazard, Inspection};
+use quell_core::mutation::MutationSyntax;
 use quell_core::plan::{PrintedTests, Script, TestPlan};
 use quell_core::runner::{RunContext, RunError, Toolchain};
 use quell_core::source::{Function, Module};
@@ -59,6 +61,10 @@ impl Language for Python {
 
     fn swallow(&self, text: &str, function: &Function, error: &str) -> Option<Vec<Edit>> {
         swallow::swallow(text, function, error)
+    }
+
+    fn mutation_syntax(&self) -> &'static MutationSyntax {
+        &mutation::SYNTAX
     }
 
     fn print_value(&self, value: &Value) -> String {
