@@ -103,6 +103,8 @@ impl<'n, 'p> Body<'n, 'p> {
             {
                 format!("del {}.{name}", names.receiver(operands.first().unwrap_or(&Value::Null)))
             }
+            // Asking for a fixture is all that it takes to run it.
+            Value::Fixture(name) => return drop(names.fixture(name)),
             Value::Enter(manager) => {
                 let code = format!("with {}:", names.expression(manager));
                 self.add(level, code);

@@ -42,6 +42,7 @@ impl<'p> Reader<'_, 'p> {
                 };
                 self.set(parameter.name, listed.unwrap_or_else(given));
             }
+            self.join_fixtures(function);
             self.block(body);
         }
     }
@@ -115,10 +116,37 @@ impl<'p> Reader<'_, 'p> {
         }
     }
 
-    fn fixture(&self, name: &str, user: Node<'p>) -> Option<Value> {
-        if name == "tmp_path" {
-            return Some(temp_path(""));
+    /// A fixture that builds on another, as a row does on a database, is part of that one's state.
+    fn join_fixtures(&self, test: Node<'p>) {
+        let is_opaque = |name: &&str| {
+            matches!(self.variables.borrow().get(name), Some(Some(Value::Fixture(_))))
+        };
+        let names: Vec<&str> =
+            test.parameters().iter().map(|parameter| parameter.name).filter(is_opaque).collect();
+        for &base in &names {
+            let builds_on_it = |name: &&&str| {
+                self.find_fixture(name, test).is_some_and(|found| {
+                    found.parameters().iter().any(|parameter| parameter.name == base)
+                })
+            };
+            let steps: Vec<Value> = names
+                .iter()
+                .filter(builds_on_it)
+                .map(|name| Value::Fixture((*name).to_owned()))
+                .collect();
+            if !steps.is_empty() {
+                self.set(
+                    base,
+                    Some(Value::Prepared {
+                        object: Box::new(Value::Fixture(base.to_owned())),
+                        steps,
+                    }),
+                );
+            }
         }
+    }
+
+    fn find_fixture(&self, name: &str, user: Node<'p>) -> Option<Node<'p>> {
         let conftests = ancestors(split(&user.source.path).0)
             .filter_map(|folder| self.project.file(&join(folder, "conftest.py")));
         let modules = [user.source]
@@ -126,10 +154,14 @@ impl<'p> Reader<'_, 'p> {
             .chain(conftests)
             .filter_map(|source| self.project.meaning_of(source, name)?.definition);
         let in_class = user.enclosing().and_then(|class| self.project.class_member(class, name));
-        let fixture = in_class
-            .into_iter()
-            .chain(modules)
-            .find(|found| *found != user && is_fixture(*found))?;
+        in_class.into_iter().chain(modules).find(|found| *found != user && is_fixture(*found))
+    }
+
+    fn fixture(&self, name: &str, user: Node<'p>) -> Option<Value> {
+        if name == "tmp_path" {
+            return Some(temp_path(""));
+        }
+        let fixture = self.find_fixture(name, user)?;
         let key = (fixture.source.path.clone(), fixture.index);
         if let Some(known) = self.findings.fixtures.borrow().get(&key) {
             return known.clone();
@@ -149,8 +181,15 @@ impl<'p> Reader<'_, 'p> {
         if let Some(params) = fixture.decorator(&["fixture"])?.keyword("params") {
             inner.set("request.param", inner.turns(params).swap_remove(0));
         }
+        let given = inner.variables.borrow().clone();
         inner.block(fixture.field("body")?);
-        // What is cleaned up afterwards is best left to the fixture itself.
+        // What is put into another fixture, or cleaned up afterwards, is best left to the fixture itself.
+        let is_changed = |(name, before): (&&str, &Option<Value>)| {
+            matches!(before, Some(Value::Fixture(_))) && inner.variables.borrow()[name] != *before
+        };
+        if given.iter().any(is_changed) {
+            return None;
+        }
         let cleans_up = fixture.own_descendants().any(|node| node.is("yield"))
             && !fixture.statements().last()?.text().starts_with("yield");
         inner.returned.take().flatten().filter(|value| {

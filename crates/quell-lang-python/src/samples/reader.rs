@@ -149,9 +149,7 @@ impl<'r, 'p> Reader<'r, 'p> {
             _ => {
                 let value = self.evaluate(node);
                 let call = node.first().filter(|_| node.is("await")).unwrap_or(node);
-                if call.is("call")
-                    && !value.as_ref().is_some_and(|_| self.add_step(call, node.is("await")))
-                {
+                if call.is("call") && !(value.is_some() && self.add_step(call, node.is("await"))) {
                     // A call of the project's, made for its result, is taken to change nothing else.
                     self.has_skipped.set(true);
                     if !value.as_ref().is_some_and(|value| self.is_of_project(value)) {
@@ -178,7 +176,16 @@ impl<'r, 'p> Reader<'r, 'p> {
         let chain = std::iter::successors(Some(node), |link| {
             link.field("function").or(link.field("object")).or(link.field("value"))
         });
-        let name = chain.map(Node::text).find(|text| self.variables.borrow().contains_key(text));
+        // A function of the project that is called for its effect acts on its first argument.
+        let first_argument = node.arguments().next().filter(|_| {
+            self.value(node.callee()).is_some_and(|callee| {
+                matches!(callee, Value::Symbol(_)) && self.is_of_project(&callee)
+            })
+        });
+        let name = chain
+            .chain(first_argument)
+            .map(Node::text)
+            .find(|text| self.variables.borrow().contains_key(text));
         let Some((name, Some(object))) =
             name.map(|name| (name, self.variables.borrow()[name].clone()))
         else {

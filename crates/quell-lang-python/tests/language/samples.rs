@@ -14,6 +14,11 @@ def cart():
 def db():
     with connect() as opened:
         yield opened
+@pytest.fixture
+def row(db):
+    row = shop.Cart()
+    db.add(row)
+    return row
 ";
 
 fn samples(path: &str, text: &str) -> Vec<Value> {
@@ -77,6 +82,18 @@ fn calls_in_tests_are_made_to_stand_alone() {
 fn a_plain_fixture_is_inlined_with_its_state() {
     let found = samples("tests/test_shop.py", "def test(cart): cart.close()");
     assert_eq!(show(found.last().unwrap()), r#"cart = Cart("eur"); cart.add(1); cart.close()"#);
+}
+
+#[test]
+fn a_fixture_that_fills_another_stays_a_fixture_and_comes_along() {
+    let found = samples(
+        "tests/test_shop.py",
+        "from shop import *\ndef test(db, row):\n pay(db)\n db.close()",
+    );
+    assert_eq!(
+        found[2..].iter().map(show).collect::<Vec<_>>(),
+        ["row; pay(db)", "row; pay(db); db.close()"]
+    );
 }
 
 #[test]
