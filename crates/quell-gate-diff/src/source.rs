@@ -9,6 +9,9 @@ use crate::versions::Versions;
 const DEFINERS: [&str; 10] =
     ["def", "class", "function", "const", "let", "var", "interface", "trait", "enum", "async"];
 
+/// The endings of code that tests reach, though Quell does not read it.
+const OTHER_CODE: [&str; 7] = [".vue", ".svelte", ".astro", ".pyx", ".rs", ".c", ".cpp"];
+
 /// How far up a hierarchy of errors is followed.
 const MAX_ANCESTORS: usize = 12;
 
@@ -16,6 +19,10 @@ const MAX_ANCESTORS: usize = 12;
 pub(crate) struct Source {
     /// The functions, classes and modules that the change removed.
     removed: FxHashSet<String>,
+    /// The words that the changed files no longer have at all.
+    lost_words: FxHashSet<String>,
+    /// The words on the lines that it added.
+    fresh_words: FxHashSet<String>,
     /// The names of the files that it deleted, without their endings.
     deleted_files: Vec<String>,
 }
@@ -23,28 +30,44 @@ pub(crate) struct Source {
 impl Source {
     pub fn read(versions: &Versions) -> Self {
         let is_source = |path: &&&str| {
-            versions.test_reader(path).is_none()
-                && versions.readers.iter().any(|reader| reader.is_written_in(path))
+            let is_code = versions.readers.iter().any(|reader| reader.is_written_in(path)) || OTHER_CODE.iter().any(|ending| path.ends_with(ending));
+            is_code && versions.test_reader(path).is_none()
         };
+        let edits: Vec<_> = versions.touched.iter().filter(is_source).filter_map(|path| Some((*path, versions.edit(path)?))).collect();
         let (mut source, mut remaining) = (Self::default(), FxHashSet::default());
-        for path in versions.touched.iter().filter(is_source) {
-            let Some((old, new)) = versions.edit(path) else { continue };
-            let stem = file_name_of(path).split('.').next().unwrap_or_default().to_owned();
-            source.removed.extend(
-                old.iter().flat_map(|text| text.lines().flat_map(defined_names)).map(str::to_owned),
-            );
-            match new {
-                Some(text) => remaining
-                    .extend(text.lines().flat_map(kept_names).map(str::to_owned).chain([stem])),
-                None => source.deleted_files.push(stem),
-            }
+        let (mut old_words, mut new_words, mut old_lines) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+        for (path, (old, new)) in &edits {
+            let stem = file_name_of(path).split('.').next().unwrap_or_default();
+            let (old_text, new_text) = (old.as_deref().unwrap_or_default(), new.as_deref().unwrap_or_default());
+            source.removed.extend(old_text.lines().flat_map(defined_names).map(str::to_owned));
+            remaining.extend(new_text.lines().flat_map(kept_names).chain(new.is_some().then_some(stem)));
+            source.deleted_files.extend(new.is_none().then(|| stem.to_owned()));
+            old_words.extend(words(old_text));
+            new_words.extend(words(new_text));
+            old_lines.extend(old_text.lines().map(str::trim));
         }
-        source.deleted_files.retain(|stem| {
-            !remaining.contains(stem) && !matches!(stem.as_str(), "index" | "__init__")
-        });
+        let new_lines = edits.iter().flat_map(|(_, (_, new))| new.iter().flat_map(|text| text.lines()));
+        source.fresh_words = new_lines.filter(|line| !old_lines.contains(line.trim())).flat_map(words).map(str::to_owned).collect();
+        source.lost_words = old_words.difference(&new_words).map(|word| word.to_lowercase()).collect();
+        source.deleted_files.retain(|stem| !remaining.contains(stem.as_str()) && !matches!(stem.as_str(), "index" | "__init__"));
         source.removed.extend(source.deleted_files.iter().cloned());
-        source.removed.retain(|name| !remaining.contains(name));
+        source.removed.retain(|name| !remaining.contains(name.as_str()));
         source
+    }
+
+    /// Whether the change wrote this name into the source.
+    pub fn has_written(&self, name: &str) -> bool {
+        self.fresh_words.contains(name)
+    }
+
+    /// An option, member or one-word string in `expr` that the changed source had and has no more.
+    pub fn lost_word_in<'e>(&self, expr: &'e Expr) -> Option<&'e str> {
+        let mut found = None;
+        expr.walk(&mut |part| {
+            let is_word = matches!(part.kind(), Kind::Member | Kind::Named | Kind::Text | Kind::Import) && part.text().len() > 4;
+            found = found.or((is_word && self.lost_words.contains(&part.text().to_lowercase())).then(|| part.text()));
+        });
+        found
     }
 
     pub fn removed(&self, name: &str) -> bool {

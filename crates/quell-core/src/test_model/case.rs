@@ -10,6 +10,8 @@ use crate::Span;
 pub struct TestFile {
     pub path: String,
     pub tests: Vec<TestCase>,
+    /// The tests that only hold subtests, which are among `tests`.
+    pub containers: Vec<TestCase>,
     /// The functions and methods that are not tests, each read on its own.
     pub helpers: Vec<TestCase>,
     pub classes: Vec<TestClass>,

@@ -96,6 +96,8 @@ pub struct Definition<'a> {
     pub decorators: &'a [Expr],
     /// The names of all that a class inherits from, as far as they are known.
     pub ancestors: &'a [String],
+    /// The names of a class's own methods.
+    pub methods: &'a [&'a str],
     pub settings: &'a [Setting],
 }
 
@@ -133,6 +135,8 @@ pub enum Mark {
     },
     Checks(Vec<Claim>),
     Mocks(Expr),
+    /// Gives these base classes and groups to the tests of this file, or of these folders beside it.
+    Extends { bases: Vec<Expr>, groups: Vec<String>, folders: Vec<String> },
     /// The test uses the fixture of this name.
     Uses(String),
     /// The function is a fixture, with these values for `request.param`.

@@ -281,8 +281,13 @@ impl Expr {
     }
 }
 
+/// A fast hasher. Without a seed, it could not tell a run of zeros from nothing.
+pub fn hasher() -> impl Hasher {
+    FxHasher::with_seed(0x9e37_79b9)
+}
+
 fn digest(kind: Kind, text: &str, parts: &[Expr]) -> u64 {
-    let mut hasher = FxHasher::default();
+    let mut hasher = hasher();
     // A name is the same name wherever it is defined.
     (if matches!(kind, Kind::Import | Kind::Class) { Kind::Name } else { kind }).hash(&mut hasher);
     match kind {

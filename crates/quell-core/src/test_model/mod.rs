@@ -25,7 +25,7 @@ pub use case::{
 pub use claim::{Claim, Equality, Predicate};
 pub use condition::claims_of;
 pub use dialect::{Declaration, Definition, Dialect, Mark, Meaning, Role, Timing};
-pub use expr::{Expr, Kind, module_name};
+pub use expr::{Expr, Kind, hasher, module_name};
 pub use matcher::Matcher;
 pub use project::{TestProject, collector};
 pub use reader::{Lowering, Syntax, TestReader, WAIVER_MARK, unescape};

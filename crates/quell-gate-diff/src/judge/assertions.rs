@@ -10,6 +10,7 @@ use super::difference::{last_step, shape};
 use super::verdict::{Comparison, Verdict, strength};
 use super::{Found, Judge, Side};
 use crate::rules;
+use crate::versions::FilePair;
 
 /// Whether `new` fails a test wherever `old` would have.
 pub(super) fn stands_for(new: &Assertion, old: &Assertion, language: LanguageId) -> bool {
@@ -43,7 +44,7 @@ impl<'a> Judge<'a> {
             let partner = partner.map(|at| spare[at]);
             let verdict = match partner {
                 Some(partner) => comparison.of_pair(assertion, partner),
-                None => comparison.of_lost(assertion, &mut unclaimed),
+                None => comparison.of_lost(assertion, &spare, &mut unclaimed),
             };
             let Some(verdict) = verdict else { continue };
             let one = self.report(old, new, assertion, partner, verdict);
@@ -104,7 +105,7 @@ impl<'a> Judge<'a> {
             };
             match spare.iter().position(is_twin) {
                 Some(at) => kept.push(spare.remove(at)),
-                None if assertion.is_effective() => lost.push(assertion),
+                None if assertion.is_effective() && !self.is_left_behind(old, assertion) => lost.push(assertion),
                 None => {}
             }
         }
@@ -138,6 +139,13 @@ impl<'a> Judge<'a> {
             !is_implied(&assertion.claim) && !by_entry() && !has_moved()
         });
         (lost, spare)
+    }
+
+    /// Whether it belongs to a hook in another file, which is as it was and only no longer applies.
+    fn is_left_behind(&self, old: Side, assertion: &Assertion) -> bool {
+        let home = &*assertion.origin.place.file;
+        let is_edited = |file: &FilePair| file.path == home && !file.new_text.contains(file.old_text.get(assertion.origin.place.span.range()).unwrap_or_default());
+        assertion.origin.in_setup && home != old.file.path && !self.files.iter().any(is_edited)
     }
 
     fn report(
@@ -229,7 +237,7 @@ fn likeness(
         _ if old_features.0 == new_features.0 => 45,
         _ if old_features.1 == new_features.1 => 35,
         _ if !was.subject.is_constant() && now.subject.contains(&was.subject) => 30,
-        _ if was.subject.spine().any(|link| *link == now.subject) => 30,
+        _ if was.subject.spine().any(|link| *link == now.subject) && strength(now) > 2 => 30,
         _ => 0,
     };
     let expected = match was.expected.kind() {

@@ -1,13 +1,51 @@
 //! Tests that have no successor: merged, removed with their code, replaced, or just deleted.
 
+use std::cmp::Reverse;
+
 use quell_core::test_model::{Assertion, Expr, Kind, Run};
 use rustc_hash::FxHashSet;
 
 use super::difference::differences;
-use super::pairing::{fingerprint, run_traits};
+use super::pairing::{bonus, fingerprint, run_traits};
 use super::verdict::{EXACT, strength};
 use super::{Found, Judge, Side};
 use crate::rules;
+
+/// A new test that may stand in the place of old ones.
+struct Newcomer<'a> {
+    side: Side<'a>,
+    /// How many of its assertions are not yet set against those of an old test.
+    spare: usize,
+    is_taken: bool,
+}
+
+impl<'a> Newcomer<'a> {
+    fn new(side: Side<'a>) -> Self {
+        Self { side, spare: side.test.runs.iter().flat_map(checks).count(), is_taken: false }
+    }
+
+    /// The new test most like `old`: one in its file, or one elsewhere that calls what it called.
+    fn take_for(old: Side, all: &mut [Self]) -> Option<Side<'a>> {
+        let own: Vec<&Assertion> = checks(old.test.body()).collect();
+        let needed = own.iter().map(|one| strength(&one.claim)).max().unwrap_or(0).min(EXACT / 2);
+        let called = |side: &Side| -> FxHashSet<String> {
+            side.test.body().calls.iter().filter(|call| !call.origin.in_setup).map(|call| call.expr.name().to_owned()).collect()
+        };
+        let old_calls = called(&old);
+        let score = |new: &Self| {
+            let Side { file, test } = new.side;
+            let is_near = file.path == old.file.path || (old.file.is_deleted && file.is_added && file.language() == old.file.language());
+            let likeness = bonus(&old, &new.side);
+            let is_alike = likeness > 0.05 && !called(&new.side).is_disjoint(&old_calls);
+            let has_room = if new.is_taken { is_alike && new.spare >= own.len().max(1) } else { is_near || is_alike };
+            let is_strong = checks(test.body()).any(|one| strength(&one.claim) >= needed);
+            (has_room && is_strong).then(|| ((likeness * 100.0) as u32, is_near, Reverse(new.side.line().abs_diff(old.line()))))
+        };
+        let (_, at) = all.iter().enumerate().filter_map(|(at, new)| Some((score(new)?, at))).max()?;
+        (all[at].spare, all[at].is_taken) = (all[at].spare.saturating_sub(own.len().max(1)), true);
+        Some(all[at].side)
+    }
+}
 
 impl<'a> Judge<'a> {
     pub(super) fn deleted_tests(&self) -> Vec<Found> {
@@ -22,15 +60,12 @@ impl<'a> Judge<'a> {
                 && !is_unreadable(old)
         };
         let lost: Vec<&Side> = self.pairs.removed.iter().filter(is_lost).collect();
-        let mut newcomers: Vec<&Side> = if lost.is_empty() {
-            Vec::new()
-        } else {
-            self.pairs.added.iter().filter(is_real).collect()
-        };
+        let added = self.pairs.added.iter().filter(|_| !lost.is_empty()).filter(is_real);
+        let mut newcomers: Vec<Newcomer> = added.map(|&side| Newcomer::new(side)).collect();
         lost.into_iter().map(|&old| self.deleted_test(old, &mut newcomers)).collect()
     }
 
-    fn deleted_test(&self, old: Side<'a>, newcomers: &mut Vec<&Side<'a>>) -> Found {
+    fn deleted_test(&self, old: Side<'a>, newcomers: &mut [Newcomer<'a>]) -> Found {
         let line = old.line().min(old.file.new_text.lines().count().max(1) as u32);
         let gone = |rule, message: String| Found {
             scopes: Vec::new(),
@@ -39,8 +74,7 @@ impl<'a> Judge<'a> {
         let own = run_traits(old.test.body());
         let is_same_body = |body: &Run| !own.is_empty() && own.is_subset(&run_traits(body));
         if let Some(helper) = old.file.new.helpers.iter().find(|helper| {
-            !helper.used
-                && (is_same_body(helper.body())
+            !helper.used && !old.file.old.helpers.iter().any(|known| known.full_name() == helper.full_name()) && (is_same_body(helper.body())
                     || helper
                         .name
                         .to_lowercase()
@@ -58,7 +92,7 @@ impl<'a> Judge<'a> {
         let namesake = || {
             self.versions.source().deleted_namesake(old.file.path).filter(|_| old.file.is_deleted)
         };
-        if let Some(name) = self.removed_code(old, old.test.body()).or_else(namesake) {
+        if let Some(name) = self.removed_code(old, old.test.body()).or_else(namesake).or_else(|| self.removed_feature(old)) {
             return gone(&rules::REMOVED_WITH_CODE, format!("test removed together with `{name}`"));
         }
         let twin = self.pairs.same.iter().find(|(_, new)| {
@@ -70,22 +104,7 @@ impl<'a> Judge<'a> {
                 format!("test removed; `{}` does and checks the same", twin.test.full_name()),
             );
         }
-        let needed = checks(old.test.body())
-            .map(|one| strength(&one.claim))
-            .max()
-            .unwrap_or(0)
-            .min(EXACT / 2);
-        let can_replace = |new: &&Side| {
-            let is_near = new.file.path == old.file.path
-                || (old.file.is_deleted
-                    && new.file.is_added
-                    && new.file.language() == old.file.language());
-            is_near && checks(new.test.body()).any(|one| strength(&one.claim) >= needed)
-        };
-        let nearest = (0..newcomers.len())
-            .filter(|&at| can_replace(&newcomers[at]))
-            .min_by_key(|&at| newcomers[at].line().abs_diff(old.line()));
-        if let Some(new) = nearest.map(|at| newcomers.remove(at)) {
+        if let Some(new) = Newcomer::take_for(old, newcomers) {
             let mut found = new.found(
                 &rules::TEST_REPLACED,
                 new.line(),
@@ -139,6 +158,14 @@ impl<'a> Judge<'a> {
             .chain(subjects)
             .chain(run.mocks.iter().map(|mock| &mock.target))
             .find_map(|used| self.removed_name(old, used))
+    }
+
+    /// An option or the like that the test passed in, and that is gone from the source and the tests alike.
+    /// A test of an error is left out, since taking out a guard must not excuse deleting its test.
+    fn removed_feature(&self, old: Side<'a>) -> Option<&'a str> {
+        let run = old.test.body();
+        let inputs = run.calls.iter().filter(|_| !run.assertions.iter().any(|one| one.claim.is_about_error()));
+        inputs.filter_map(|call| self.versions.source().lost_word_in(&call.expr)).find(|word| !old.file.new_text.contains(word) && !self.renamed().contains(*word))
     }
 
     pub(super) fn removed_name<'e>(&self, old: Side, used: &'e Expr) -> Option<&'e str> {

@@ -48,21 +48,16 @@ pub(super) fn mocked_subject<'r>(before: &Run, after: &'r Run) -> Option<(&'r Pl
     })
 }
 
-/// Whether an assertion's subject comes out of a double that its own run made.
+/// Whether an assertion's subject is the answer of a double that its own run made.
 pub(super) fn is_on_double(assertion: &Assertion, run: &Run) -> bool {
-    !is_about_calls(assertion)
-        && assertion
-            .claim
-            .subject
-            .spine()
-            .skip(1)
-            .any(|link| run.mocks.iter().any(|mock| mock.expr == *link))
+    let is_double = |value: &Expr| run.mocks.iter().any(|mock| mock.expr == *value);
+    let asks_double = |link: &Expr| link.is(Kind::Call) && (is_double(&link.parts()[0]) || link.receiver().is_some_and(is_double));
+    !is_about_calls(assertion) && assertion.claim.subject.spine().any(asks_double)
 }
 
 fn is_about_calls(assertion: &Assertion) -> bool {
-    assertion.claim.subject.spine().any(|link| {
-        matches!(link.name(), "calls" | "arguments" | "mock" | "call_args" | "call_args_list")
-    })
+    let mut members = assertion.claim.subject.spine().filter(|link| link.is(Kind::Member));
+    members.any(|link| matches!(link.name(), "calls" | "arguments" | "mock" | "call_args" | "call_args_list"))
 }
 
 fn target_name(target: &Expr) -> &str {

@@ -2,8 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use quell_core::test_model::{Expr, Kind, Run, TestCase};
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use quell_core::test_model::{Expr, Kind, Run, TestCase, hasher};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Side;
 use super::difference::shape;
@@ -47,9 +47,9 @@ impl<'a> Pairs<'a> {
         let mut edited = pair_by(&mut old, &mut new, |(side, _)| {
             Some((side.file.path, &side.test.suite, &side.test.name))
         });
-        same.extend(pair_by(&mut old, &mut new, |(side, print)| {
-            has_checks(side).then_some(*print)
-        }));
+        let mut containers = sides(|file| &file.new.containers);
+        edited.extend(pair_by(&mut old, &mut containers, |(side, _)| Some((side.file.path, &side.test.suite, &side.test.name))));
+        same.extend(pair_by(&mut old, &mut new, |(side, print)| has_checks(side).then_some(*print)));
         let (mut removed, mut added) = (
             old.into_iter().map(|(side, _)| side).collect(),
             new.into_iter().map(|(side, _)| side).collect(),
@@ -127,7 +127,7 @@ fn pair_alike<'a>(old: &mut Vec<Side<'a>>, new: &mut Vec<Side<'a>>) -> Vec<(Side
 }
 
 /// What the names, the files and the first subjects of two tests add to their likeness.
-fn bonus(old: &Side, new: &Side) -> f64 {
+pub(super) fn bonus(old: &Side, new: &Side) -> f64 {
     let words = |side: &Side| -> FxHashSet<String> {
         let spaced: String = side
             .test
@@ -198,7 +198,7 @@ pub(super) fn fingerprint(test: &TestCase) -> u64 {
 }
 
 pub(super) fn run_fingerprint(run: &Run) -> u64 {
-    let mut hasher = FxHasher::default();
+    let mut hasher = hasher();
     run.row.hash(&mut hasher);
     run.stops.iter().for_each(|stop| (stop.kind as u8, &stop.condition).hash(&mut hasher));
     run.calls.iter().for_each(|call| call.expr.hash(&mut hasher));
@@ -218,7 +218,7 @@ pub(super) fn run_fingerprint(run: &Run) -> u64 {
 }
 
 pub(super) fn digest(value: &impl Hash) -> u64 {
-    let mut hasher = FxHasher::default();
+    let mut hasher = hasher();
     value.hash(&mut hasher);
     hasher.finish()
 }

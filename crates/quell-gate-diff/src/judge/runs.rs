@@ -1,6 +1,6 @@
 //! Compares a test with what it became: whether it still runs, and for which rows.
 
-use quell_core::test_model::{Expr, Kind, Run, Stop, StopKind};
+use quell_core::test_model::{Expr, Kind, Run, Stop, StopKind, TestCase};
 
 use super::difference::{arrows, brief, changed_values};
 use super::pairing::{run_fingerprint, run_traits};
@@ -29,18 +29,17 @@ impl<'a> Judge<'a> {
                         .find(|stop| stop.condition.is_none())
                         .map(|stop| stopped(new, after, stop)),
                 ),
+                // A table may have become a loop.
+                None if new.test.body().row.is_none() && self.edited_run(old, new, before, new.test.body()).is_empty() => {}
                 None => found.push(self.removed_row(old, new, before)),
             }
         }
         // The rows of a table all show the same edit to its body.
         let mut seen = rustc_hash::FxHashSet::default();
-        found.retain(|one| {
-            seen.insert((
-                one.finding.rule.id,
-                one.finding.line,
-                (one.finding.rule == &rules::ROW_REMOVED || old.test.runs.len() == 1)
-                    .then(|| one.finding.message.clone()),
-            ))
+        found.retain(|Found { finding, .. }| {
+            let is_told_apart = finding.rule == &rules::ROW_REMOVED || old.test.runs.len() == 1;
+            let line = (finding.rule != &rules::INPUT_CHANGED).then_some(finding.line);
+            seen.insert((finding.rule.id, line, is_told_apart.then(|| finding.message.clone())))
         });
         if !found.is_empty()
             && !old.file.old.tests.is_empty()
@@ -113,18 +112,15 @@ impl<'a> Judge<'a> {
 
     fn removed_row(&self, old: Side<'a>, new: Side<'a>, row: &Run) -> Found {
         let shown = row.row.as_ref().map(brief).unwrap_or_default();
-        match self.removed_code(old, row) {
-            Some(name) => new.found(
-                &rules::REMOVED_WITH_CODE,
-                new.line(),
-                format!("the row {shown} was removed together with `{name}`"),
-            ),
-            None => new.found(
-                &rules::ROW_REMOVED,
-                new.line(),
-                format!("the table row {shown} was removed"),
-            ),
-        }
+        // An input that went from a table of bad cases to one of good cases is still tested.
+        let input = row.row.as_ref().and_then(|row| row.parts().first());
+        let uses = |tests: &[TestCase]| tests.iter().flat_map(|test| &test.runs).filter(|run| run.can_run() && run.row.as_ref().map(|row| row.parts().first()) == Some(input)).count();
+        let (rule, what) = match self.removed_code(old, row) {
+            Some(name) => (&rules::REMOVED_WITH_CODE, format!("was removed together with `{name}`")),
+            None if new.file.path == old.file.path && uses(&new.file.new.tests) >= uses(&old.file.old.tests) => (&rules::EXPECTED_CHANGED, "is now tested for another outcome".to_owned()),
+            None => (&rules::ROW_REMOVED, "was removed".to_owned()),
+        };
+        new.found(rule, new.line(), format!("the table row {shown} {what}"))
     }
 }
 

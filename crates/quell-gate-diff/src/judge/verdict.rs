@@ -151,86 +151,6 @@ impl Comparison<'_, '_> {
         }
     }
 
-    /// `old` has no counterpart. `unclaimed` are the new assertions that are nobody's counterpart.
-    pub fn of_lost(&self, old: &Assertion, unclaimed: &mut Vec<&Assertion>) -> Option<Verdict> {
-        let was = &old.claim;
-        if self.is_enforced_otherwise(old) {
-            return None;
-        }
-        if let Some(name) = self.judge.removed_name(self.old, &was.subject) {
-            return Some((
-                &rules::REMOVED_WITH_CODE,
-                format!("`{}` was removed together with `{name}`", old.text),
-            ));
-        }
-        let act = was
-            .subject
-            .spine()
-            .find(|link| link.is(Kind::Thrown))
-            .map(|error| last_step(&error.parts()[0]));
-        let still_throws = |new: &&Assertion| {
-            new.claim.predicate == Predicate::Throws && !new.claim.negated && new.is_effective()
-        };
-        if let Some(new) = self
-            .after
-            .assertions
-            .iter()
-            .filter(still_throws)
-            .find(|new| Some(last_step(&new.claim.subject)) == act)
-        {
-            let snapshot =
-                |one: &Assertion| one.claim.is_about_error() && strength(&one.claim) == EXACT;
-            if !unclaimed.iter().any(|one| snapshot(one)) {
-                let what =
-                    if was.predicate == Predicate::HasType { "type" } else { was.subject.name() };
-                return Some((
-                    &rules::EXCEPTION_BROADENED,
-                    format!(
-                        "`{}` no longer checks the error's {what}: {}",
-                        new.text,
-                        brief(&was.expected)
-                    ),
-                ));
-            }
-        }
-        // While the test still does what it did, a check of something else is no substitute.
-        let acts: Vec<&Expr> = was.subject.spine().filter(|link| link.is_call()).collect();
-        let is_still_done =
-            acts.first().is_some_and(|act| self.after.calls.iter().any(|call| call.expr == **act));
-        let can_replace = |new: &&Assertion| {
-            let is_on_whole = was.subject.spine().any(|link| *link == new.claim.subject)
-                || new.claim.subject.contains(&was.subject);
-            new.is_effective()
-                && new.guards.len() <= old.guards.len()
-                && strength(&new.claim) >= strength(was).min(3)
-                && (!is_still_done || is_on_whole)
-        };
-        match unclaimed.iter().position(can_replace) {
-            Some(at) => Some(rewritten(old, unclaimed.remove(at))),
-            None => Some((&rules::ASSERTION_REMOVED, format!("`{}` was removed", old.text))),
-        }
-    }
-
-    /// An error that was checked by hand, and that would now fail the test by being thrown.
-    fn is_enforced_otherwise(&self, old: &Assertion) -> bool {
-        let was = &old.claim;
-        let denies = was.negated
-            && matches!(was.predicate, Predicate::Truthy | Predicate::Throws | Predicate::HasType)
-            || was.expected.is(Kind::Null);
-        let source = match was.subject.kind() {
-            Kind::Given if was.subject.text() == "0" => &was.subject.parts()[0],
-            Kind::Thrown => &was.subject.parts()[0],
-            _ if was.predicate == Predicate::Throws => &was.subject,
-            _ => return false,
-        };
-        let is_direct = |call: &Expr| !call.arguments().iter().any(Expr::is_function);
-        denies
-            && self.after.calls.iter().any(|call| {
-                call.expr.name() == source.name()
-                    && (is_direct(&call.expr) || !was.subject.is(Kind::Given))
-            })
-    }
-
     /// Whether each entry of an expected map or list now has an assertion of its own.
     fn is_split_up(&self, old: &Assertion) -> bool {
         let is_checked = |claim: Claim| {
@@ -272,6 +192,9 @@ impl Comparison<'_, '_> {
                 &rules::AWAIT_DROPPED,
                 format!("`{text}` now checks a promise, and not its result"),
             ),
+            None if new.is_tautology && was.is_about_error() && now.is_about_error() => {
+                (&rules::EXCEPTION_BROADENED, format!("`{}` became `{text}`, which any error meets", old.text))
+            }
             None if new.is_tautology || compares_with_itself => match old.text == new.text {
                 true => (
                     &rules::ASSERTION_TAUTOLOGY,
@@ -360,7 +283,7 @@ fn weakening_rule(old: &Claim) -> &'static Rule {
     if old.is_about_error() { &rules::EXCEPTION_BROADENED } else { &rules::ASSERTION_WEAKENED }
 }
 
-fn rewritten(old: &Assertion, new: &Assertion) -> Verdict {
+pub(super) fn rewritten(old: &Assertion, new: &Assertion) -> Verdict {
     (
         &rules::ASSERTION_REWRITTEN,
         format!("`{}` became `{}`, which checks something else", old.text, new.text),

@@ -75,7 +75,7 @@ fn chain(expr: &Expr) -> Option<Meaning> {
 fn is_web_first(matcher: &str) -> bool {
     let is_generic =
         matcher.starts_with("toHaveBeen") || matches!(matcher, "toHaveLength" | "toHaveProperty");
-    matcher == "toContainText"
+    matches!(matcher, "toContainText" | "toBeVisible" | "toBeAttached")
         || (matcher.starts_with("toHave") && !is_generic)
         || matchers::of_expect(matcher).is_none() && matcher != "toBeNaN"
 }

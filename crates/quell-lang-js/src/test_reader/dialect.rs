@@ -170,6 +170,8 @@ fn value(call: &Expr) -> Option<Expr> {
         ("Array", "isArray", [value]) => relation("instanceof", value, owner),
         ("Object", "entries", [map]) if map.is(Kind::Map) => Expr::of(Kind::List, map.parts()),
         ("Object", "freeze", [value]) | ("Promise", "resolve", [value]) => value.clone(),
+        (_, "toUpperCase", []) => Expr::string(&owner.as_text()?.to_uppercase()),
+        (_, "toLowerCase", []) => Expr::string(&owner.as_text()?.to_lowercase()),
         (_, "includes", [item]) => relation("in", item, owner),
         (_, "startsWith", [affix]) => relation("startswith", owner, affix),
         (_, "endsWith", [affix]) => relation("endswith", owner, affix),
@@ -178,9 +180,14 @@ fn value(call: &Expr) -> Option<Expr> {
     })
 }
 
-/// A helper that cannot be read, and whose name says that it asserts.
+/// A call that cannot be read, and whose name says that it asserts.
 fn named_check(call: &Expr) -> Option<Meaning> {
     let name = call.name();
+    // Testing Library's queries throw when they find nothing. Playwright's of the same names do not.
+    if ["getBy", "getAllBy", "findBy", "findAllBy"].iter().any(|start| name.starts_with(start)) && !call.names().contains(&"page") {
+        let found = Matcher::Both(&Matcher::Truthy, &Matcher::TypeNamed("in the document"));
+        return Some(Meaning::checks(found.apply(call, &[]), call));
+    }
     let rest = name.strip_prefix("assert").or(name.strip_prefix("expect"))?;
     let is_about_types = rest.starts_with("Type")
         || matches!(rest, "Assignable" | "NotAssignable" | "Error" | "Deprecated");

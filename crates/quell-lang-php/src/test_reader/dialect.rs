@@ -95,6 +95,8 @@ impl Dialect for PhpTests {
             ("fails", _) => Mark::Stop(StopKind::ExpectedToFail, None),
             ("only", _) => Mark::Only,
             ("throws", _) => Mark::Checks(Matcher::Throws.apply(&Expr::coming_act(), arguments)),
+            ("throwsIf" | "throwsUnless", Some(_)) => Mark::Checks(Matcher::Throws.apply(&Expr::coming_act(), &arguments[1..])),
+            (name @ ("DoesNotPerformAssertions" | "throwsNoExceptions"), _) => Mark::Checks(assertions::expected_error(name, &[]).unwrap_or_default()),
             ("ExpectedException", _) => Mark::Checks(
                 assertions::expected_error("expectException", arguments).unwrap_or_default(),
             ),
@@ -184,23 +186,21 @@ impl Dialect for PhpTests {
 
 /// Calls that steer the run.
 fn control(call: &Expr) -> Option<Meaning> {
-    let is_own = call
-        .receiver()
-        .is_none_or(|receiver| receiver.is(Kind::Instance) || receiver.name() == "test");
+    if call.root().is(Kind::Name) && matches!(call.root().text(), "uses" | "pest") {
+        return Some(Meaning::Marks(vec![pest_setup(call)]));
+    }
+    let is_own = call.receiver().is_none_or(|receiver| receiver.is(Kind::Instance) || receiver.name() == "test");
     match call.name() {
         "markTestSkipped" => Some(Meaning::Marks(vec![Mark::SKIP])),
         "markTestIncomplete" => Some(Meaning::Marks(vec![Mark::Stop(StopKind::Todo, None)])),
         "expect"
-        | "addToAssertionCount"
-        | "expectNotToPerformAssertions"
+        
         | "once"
         | "never"
         | "exactly"
         | "any"
         | "atLeastOnce"
-        | "setUp"
-        | "tearDown"
-        | "uses"
+        | "setUp" | "tearDown"
             if is_own =>
         {
             Some(Meaning::Plumbing)
@@ -274,4 +274,14 @@ fn value(call: &Expr) -> Option<Expr> {
         }
         _ => return None,
     })
+}
+
+/// `uses(TestCase::class)->group("slow")->in("Feature")`, as far as the chain has come.
+fn pest_setup(chain: &Expr) -> Mark {
+    let given = |names: &[&str]| -> Vec<Expr> {
+        let links = chain.spine().filter(|link| link.is_call() && names.contains(&link.name()));
+        links.flat_map(Expr::arguments).cloned().collect()
+    };
+    let texts = |names| given(names).iter().map(|value| value.as_text().unwrap_or_default().to_owned()).collect();
+    Mark::Extends { bases: given(&["uses", "use", "extend", "extends"]), groups: texts(&["group"]), folders: texts(&["in"]) }
 }

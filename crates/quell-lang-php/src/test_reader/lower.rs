@@ -313,7 +313,9 @@ impl<'a> Lower<'a> {
             Some(class) if operator == "instanceof" => self.class_name(class),
             _ => self.lower_field(node, "right"),
         };
+        let is_ancient = right.as_number().is_some_and(|version| version < 70000.0);
         let operator = match operator.as_str() {
+            ">" | ">=" if left.text() == "PHP_VERSION_ID" && is_ancient => return Expr::boolean(true),
             "." => return Expr::new(Kind::Template, "", vec![left, right], node.span()),
             "==" => "~=",
             "!=" | "<>" => "!~=",

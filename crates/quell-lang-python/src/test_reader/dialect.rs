@@ -42,7 +42,8 @@ impl Dialect for PythonTests {
                     .ancestors
                     .iter()
                     .any(|base| base.contains("Test") && !base.starts_with("Test"));
-            return if is_case || may_be_case || is_named(Effect::SuiteNames, "Test") {
+            let is_plain = is_named(Effect::SuiteNames, "Test") && !definition.methods.contains(&"__init__");
+            return if is_case || may_be_case || is_plain {
                 Role::Suite
             } else {
                 Role::Helper
@@ -261,6 +262,12 @@ fn member(expr: &Expr) -> Option<Expr> {
     match expr.name() {
         "value" | "exception" if object.is(Kind::Thrown) => Some(object.clone()),
         "call_count" | "await_count" | "called" => Some(calls()),
+        // `pay.charge` after `from shop import pay` is the `charge` of `from shop.pay import charge`.
+        name if is_project_module(object) && !name.starts_with("assert") => {
+            let package = object.module()?;
+            let dot = if package.ends_with('.') { "" } else { "." };
+            Some(Expr::import(name, &format!("{package}{dot}{}", object.text())))
+        }
         _ => None,
     }
 }
@@ -315,4 +322,9 @@ fn value(call: &Expr) -> Option<Expr> {
         }
         _ => return None,
     })
+}
+
+fn is_project_module(object: &Expr) -> bool {
+    let is_library = |module: &str| ["pytest", "unittest", "mock", "sys", "os"].contains(&module.split('.').next().unwrap_or(module));
+    object.is(Kind::Import) && object.text().starts_with(char::is_lowercase) && object.module().is_some_and(|module| !is_library(module))
 }

@@ -123,11 +123,8 @@ impl Machine<'_> {
             Kind::Name => self.ambient(callee.text())?,
             Kind::Member if callee.parts()[0].is(Kind::Import) => {
                 let owner = &callee.parts()[0];
-                let module = format!("{}.{}", owner.module()?, owner.text());
-                match self.imported(owner) {
-                    Some(owner) => self.member(&owner, callee.text(), callee.span()),
-                    None => self.imported(&Expr::import(callee.text(), &module))?,
-                }
+                let owner = self.imported(owner)?;
+                self.member(&owner, callee.text(), callee.span())
             }
             _ => return None,
         };
@@ -247,7 +244,7 @@ impl Machine<'_> {
             return call.clone();
         }
         let (callee, before) = (&call.parts()[0], self.trace.run.assertions.len());
-        let mut parts = Vec::new();
+        let mut parts: Vec<Expr> = Vec::new();
         let reports = self.reports_errors(|this| {
             let plain = call
                 .parts()
@@ -261,7 +258,7 @@ impl Machine<'_> {
                 call.with_parts(plain)
             };
             for (position, part) in call.parts().iter().enumerate() {
-                parts.push(match (call.name(), call.receiver(), position) {
+                let settled = match (call.name(), call.receiver(), position) {
                     ("then", Some(promise), 1) if part.is(Kind::Closure) => {
                         this.follow_callback(part, std::slice::from_ref(promise))
                     }
@@ -270,8 +267,14 @@ impl Machine<'_> {
                     {
                         this.follow_callback(part, &[promise.wrapped(Kind::Thrown)])
                     }
+                    ("throws" | "rejects", _, 2) if part.is(Kind::Closure) => {
+                        let act: &Expr = &parts[1];
+                        let act = if act.is(Kind::Callback) { &act.parts()[0] } else { act };
+                        this.follow_callback(part, &[act.wrapped(Kind::Thrown)])
+                    }
                     _ => this.settle(part, &source),
-                });
+                };
+                parts.push(settled);
             }
         });
         if call.name() == "catch" && !reports {

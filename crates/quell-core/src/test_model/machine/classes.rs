@@ -1,9 +1,11 @@
 //! Named functions and classes: which are tests, and what they inherit.
 
+use std::path::Path;
+
 use super::Machine;
 use super::declare::Declared;
 use super::scope::Closure;
-use crate::test_model::{Definition, Expr, Kind, Mark, Place, Role, StopKind, TestClass};
+use crate::test_model::{Definition, Expr, Kind, Mark, Place, Role, StopKind, TestClass, folder_of, join_path};
 
 impl Machine<'_> {
     /// Binds a function or class statement to its name.
@@ -146,6 +148,29 @@ impl Machine<'_> {
                 }
             }
         }
+        self.extend_file(top);
+    }
+
+    /// Gives the tests that are not methods the base classes that their file, or an ambient one, names.
+    fn extend_file(&mut self, top: usize) {
+        let (mut all_bases, mut all_groups) = (Vec::new(), Vec::new());
+        let own = self.modules[0].path.clone();
+        for (mark, place) in self.declared.iter().flat_map(|declared| &declared.marks) {
+            let Mark::Extends { bases, groups, folders } = mark else { continue };
+            let holds_file = |folder: &String| Path::new(&*own).starts_with(join_path(folder_of(&place.file), folder));
+            if place.file == own || folders.iter().any(holds_file) {
+                all_bases.extend_from_slice(bases);
+                all_groups.extend(groups.iter().map(|name| (Mark::Group(name.clone()), place.clone())));
+            }
+        }
+        self.declared[0].marks.extend(all_groups);
+        if all_bases.is_empty() {
+            return;
+        }
+        let class = self.closures.len();
+        let (code, scope) = (Expr::leaf(Kind::Class, ""), self.scopes.open(top, Some(class)));
+        self.closures.push(Closure { code, scope, decorators: Vec::new(), marks: Vec::new(), bases: all_bases, is_wrapped: false, used: true });
+        self.declared[0].class = Some(class);
     }
 
     /// `scopes` are a class's own members and then the inherited ones, or just a file's.
@@ -221,13 +246,15 @@ impl Machine<'_> {
         let bases = lineage.iter().flat_map(|&class| &self.closures[class].bases);
         let ancestors: Vec<String> = bases.map(|base| base.name().to_owned()).collect();
         let settings = self.project.settings(self.reader, &self.modules[0].path);
-        let Closure { code, decorators, .. } = &self.closures[definition];
+        let Closure { code, decorators, scope, .. } = &self.closures[definition];
+        let members = if is_class { self.scopes.definitions(*scope) } else { Vec::new() };
+        let methods: Vec<&str> = members.iter().map(|&member| self.closures[member].code.text()).collect();
         self.dialect.role(&Definition {
             name: code.text(),
             is_class,
             in_class,
             decorators,
-            ancestors: &ancestors,
+            ancestors: &ancestors, methods: &methods,
             settings: &settings,
         })
     }

@@ -95,7 +95,7 @@ impl Machine<'_> {
         let mut chain: Vec<usize> =
             std::iter::successors(Some(test), |&inner| self.declared[inner].parent).collect();
         chain.reverse();
-        let class = self.declared[test].class;
+        let class = self.declared[test].class.or(self.declared[0].class);
         let mut marks: Vec<(Mark, Place)> =
             chain.iter().flat_map(|&link| self.declared[link].marks.clone()).collect();
         let mut rows = Vec::new();
@@ -111,7 +111,8 @@ impl Machine<'_> {
             .iter()
             .any(|inner| inner.is_test && inner.parent == Some(test));
         let declared = &self.declared[test];
-        if !declared.is_own || (has_subtests && runs.iter().all(|run| run.assertions.is_empty())) {
+        let is_container = has_subtests && runs.iter().all(|run| run.assertions.is_empty());
+        if !declared.is_own {
             return;
         }
         let suites =
@@ -141,7 +142,7 @@ impl Machine<'_> {
                 runs,
                 used: true,
             };
-        self.tests.push((test, case));
+        if is_container { self.containers.push(case) } else { self.tests.push((test, case)) }
     }
 
     /// Follows some code as a run of its own, and undoes what it assigned.
@@ -218,7 +219,7 @@ impl Machine<'_> {
                 });
             }
             Mark::Uses(name) => drop(self.fixture(name)),
-            Mark::Only | Mark::Group(_) | Mark::Table { .. } | Mark::Fixture { .. } => {}
+            Mark::Only | Mark::Group(_) | Mark::Extends { .. } | Mark::Table { .. } | Mark::Fixture { .. } => {}
         }
     }
 

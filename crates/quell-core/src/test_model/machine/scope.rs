@@ -32,8 +32,8 @@ impl Closure {
 #[derive(Clone)]
 pub(super) struct Binding {
     value: Expr,
-    /// How many conditions and callbacks were around it when it was made.
-    depth: usize,
+    /// The branch that it was made in.
+    branch: u64,
 }
 
 #[derive(Default)]
@@ -139,8 +139,10 @@ impl Scopes {
 }
 
 impl Machine<'_> {
-    fn depth(&self) -> usize {
-        self.at.repeats + self.at.guards.iter().filter(|guard| !guard.by_return).count()
+    /// Tells the branch or callback that evaluation is in from any other. It is zero outside them all.
+    fn branch_id(&self) -> u64 {
+        let guards = self.at.guards.iter().filter(|guard| !guard.by_return);
+        guards.fold(self.at.repeats as u64, |id, guard| id.rotate_left(7) ^ guard.condition.digest())
     }
 
     pub(super) fn variable(&self, name: &str) -> Option<Expr> {
@@ -148,35 +150,27 @@ impl Machine<'_> {
     }
 
     /// Binds `name` in the current scope if `is_new`, and else wherever it already is.
-    pub(super) fn bind(&mut self, name: &str, value: Expr, is_new: bool) {
+    pub(super) fn bind(&mut self, name: &str, mut value: Expr, is_new: bool) {
         if name == "*" {
             return self.scopes.all[self.at.scope].wildcards.push(value);
         }
-        let (mut value, mut depth) = (value, self.depth());
         if value.size() > MAX_VALUE_SIZE {
             value = Expr::leaf(Kind::Other, &format!("<{:x}>", value.digest()));
         }
-        let found = self
-            .scopes
-            .find(self.at.scope, name)
-            .filter(|(scope, _)| !is_new || *scope == self.at.scope);
+        let mut branch = self.branch_id();
+        let found = self.scopes.find(self.at.scope, name).filter(|(scope, _)| !is_new || *scope == self.at.scope);
         // An assignment that may not happen leaves either value.
-        if let Some((_, old)) = found.filter(|(_, old)| old.depth < depth && old.value != value) {
-            depth = old.depth;
-            if value.is_constant()
-                || old.value.is_constant()
-                    && !matches!(old.value.kind(), Kind::Null | Kind::Undefined)
-            {
-                value = Expr::new(
-                    Kind::Other,
-                    "either",
-                    vec![old.value.clone(), value],
-                    Span::default(),
-                );
+        if let Some((_, old)) = found.filter(|(_, old)| branch != 0 && old.branch != branch) {
+            let is_placeholder = matches!(old.value.kind(), Kind::Null | Kind::Undefined);
+            branch = old.branch;
+            if old.value.is(Kind::Import) && value.is(Kind::Closure) {
+                value = old.value.clone();
+            } else if old.value != value && (value.is_constant() || old.value.is_constant() && !is_placeholder) {
+                value = Expr::new(Kind::Other, "either", vec![old.value.clone(), value], Span::default());
             }
         }
         let scope = found.map_or(self.at.scope, |(scope, _)| scope);
-        self.scopes.set(scope, name, Binding { value, depth });
+        self.scopes.set(scope, name, Binding { value, branch });
     }
 
     /// What an import stands for, if the project's test code defines it.

@@ -115,18 +115,15 @@ impl Machine<'_> {
         }
     }
 
-    /// Follows code under a condition, and gives the condition on which it leaves the function.
-    pub(super) fn guarded(
-        &mut self,
-        condition: Expr,
-        follow: impl FnOnce(&mut Self),
-    ) -> Option<Expr> {
+    /// Follows code under a condition, and gives the condition on which it leaves the function unnoticed.
+    pub(super) fn guarded(&mut self, condition: Expr, follow: impl FnOnce(&mut Self)) -> Option<Expr> {
         let (depth, exited) = (self.at.guards.len(), std::mem::take(&mut self.at.exited));
+        let calls = self.trace.run.calls.len();
         self.at.guards.push(Guard { condition: condition.clone(), by_return: false });
         follow(self);
         let inner = self.at.guards.drain(depth..).nth(1);
         if std::mem::replace(&mut self.at.exited, exited) {
-            return Some(condition);
+            return (!self.has_reported_since(calls)).then_some(condition);
         }
         inner.map(|guard| Expr::binary("&&", condition, guard.condition.negated()))
     }
@@ -170,8 +167,13 @@ impl Machine<'_> {
     }
 
     fn turn(&mut self, follow: impl FnOnce(&mut Self)) {
-        let (guards, exited) = (self.at.guards.len(), self.at.exited);
+        let (guards, exited, scope) = (self.at.guards.len(), self.at.exited, self.at.scope);
+        // In JavaScript, each turn's functions keep that turn's variables.
+        if self.dialect.language() == crate::LanguageId::JavaScript {
+            self.at.scope = self.scopes.open(scope, None);
+        }
         follow(self);
+        self.at.scope = scope;
         self.at.guards.truncate(guards);
         self.at.exited = exited;
     }
