@@ -30,26 +30,43 @@ pub(crate) struct Source {
 impl Source {
     pub fn read(versions: &Versions) -> Self {
         let is_source = |path: &&&str| {
-            let is_code = versions.readers.iter().any(|reader| reader.is_written_in(path)) || OTHER_CODE.iter().any(|ending| path.ends_with(ending));
+            let is_code = versions.readers.iter().any(|reader| reader.is_written_in(path))
+                || OTHER_CODE.iter().any(|ending| path.ends_with(ending));
             is_code && versions.test_reader(path).is_none()
         };
-        let edits: Vec<_> = versions.touched.iter().filter(is_source).filter_map(|path| Some((*path, versions.edit(path)?))).collect();
+        let edits: Vec<_> = versions
+            .touched
+            .iter()
+            .filter(is_source)
+            .filter_map(|path| Some((*path, versions.edit(path)?)))
+            .collect();
         let (mut source, mut remaining) = (Self::default(), FxHashSet::default());
-        let (mut old_words, mut new_words, mut old_lines) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+        let (mut old_words, mut new_words, mut old_lines) =
+            (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
         for (path, (old, new)) in &edits {
             let stem = file_name_of(path).split('.').next().unwrap_or_default();
-            let (old_text, new_text) = (old.as_deref().unwrap_or_default(), new.as_deref().unwrap_or_default());
+            let (old_text, new_text) =
+                (old.as_deref().unwrap_or_default(), new.as_deref().unwrap_or_default());
             source.removed.extend(old_text.lines().flat_map(defined_names).map(str::to_owned));
-            remaining.extend(new_text.lines().flat_map(kept_names).chain(new.is_some().then_some(stem)));
+            remaining
+                .extend(new_text.lines().flat_map(kept_names).chain(new.is_some().then_some(stem)));
             source.deleted_files.extend(new.is_none().then(|| stem.to_owned()));
             old_words.extend(words(old_text));
             new_words.extend(words(new_text));
             old_lines.extend(old_text.lines().map(str::trim));
         }
-        let new_lines = edits.iter().flat_map(|(_, (_, new))| new.iter().flat_map(|text| text.lines()));
-        source.fresh_words = new_lines.filter(|line| !old_lines.contains(line.trim())).flat_map(words).map(str::to_owned).collect();
-        source.lost_words = old_words.difference(&new_words).map(|word| word.to_lowercase()).collect();
-        source.deleted_files.retain(|stem| !remaining.contains(stem.as_str()) && !matches!(stem.as_str(), "index" | "__init__"));
+        let new_lines =
+            edits.iter().flat_map(|(_, (_, new))| new.iter().flat_map(|text| text.lines()));
+        source.fresh_words = new_lines
+            .filter(|line| !old_lines.contains(line.trim()))
+            .flat_map(words)
+            .map(str::to_owned)
+            .collect();
+        source.lost_words =
+            old_words.difference(&new_words).map(|word| word.to_lowercase()).collect();
+        source.deleted_files.retain(|stem| {
+            !remaining.contains(stem.as_str()) && !matches!(stem.as_str(), "index" | "__init__")
+        });
         source.removed.extend(source.deleted_files.iter().cloned());
         source.removed.retain(|name| !remaining.contains(name.as_str()));
         source
@@ -64,8 +81,11 @@ impl Source {
     pub fn lost_word_in<'e>(&self, expr: &'e Expr) -> Option<&'e str> {
         let mut found = None;
         expr.walk(&mut |part| {
-            let is_word = matches!(part.kind(), Kind::Member | Kind::Named | Kind::Text | Kind::Import) && part.text().len() > 4;
-            found = found.or((is_word && self.lost_words.contains(&part.text().to_lowercase())).then(|| part.text()));
+            let is_word =
+                matches!(part.kind(), Kind::Member | Kind::Named | Kind::Text | Kind::Import)
+                    && part.text().len() > 4;
+            found = found.or((is_word && self.lost_words.contains(&part.text().to_lowercase()))
+                .then(|| part.text()));
         });
         found
     }

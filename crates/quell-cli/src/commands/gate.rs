@@ -41,13 +41,16 @@ pub fn report<'a>(change: &Change, outcome: &'a Outcome, strict: bool) -> Report
     let failing = findings.iter().filter(|finding| finding.fails(is_strict)).count();
     let files = format!("{} changed test file(s)", outcome.test_files);
     let headline = match (failing, count(Severity::Review)) {
-        (0, 0) if count(Severity::Waived) > 0 => format!("Gate passed: {} waived in {files}", count(Severity::Waived)),
+        (0, 0) if count(Severity::Waived) > 0 => {
+            format!("Gate passed: {} waived in {files}", count(Severity::Waived))
+        }
         (0, 0) => format!("Gate passed: nothing weakened in {files}"),
         (0, review) => format!("Gate passed: {review} item(s) to review in {files}"),
         _ => format!("Gate failed: {failing} issue(s) in {files}"),
     };
     let commit = change.base_commit();
-    let notes = vec![format!("Compared with {} at its merge-base, {}.", change.base_name(), &commit[..10])];
+    let notes =
+        vec![format!("Compared with {} at its merge-base, {}.", change.base_name(), &commit[..10])];
     let extra = [
         ("base", serde_json::json!({ "ref": change.base_name(), "commit": commit })),
         ("changed_test_files", outcome.test_files.into()),

@@ -51,15 +51,23 @@ pub fn run(args: Args, shared: &Shared) -> Result<Exit> {
 
 fn judge(args: &Args, shared: &Shared) -> Result<Exit> {
     let event = read_event().context("cannot read the hook's JSON on stdin")?;
-    let change = Change::open(&event.cwd.unwrap_or_else(|| ".".into()), args.diff.as_deref(), None)?;
+    let change =
+        Change::open(&event.cwd.unwrap_or_else(|| ".".into()), args.diff.as_deref(), None)?;
     let outcome = change.judge(&quell_engine::test_readers(), shared.jobs)?;
     let report = super::gate::report(&change, &outcome, args.strict);
     let text = anstream::adapter::strip_str(&findings::text(&report, Length::Short)).to_string();
     if report.ok {
-        let review = if outcome.findings.iter().any(|finding| finding.fails(true)) { text } else { String::new() };
+        let review = if outcome.findings.iter().any(|finding| finding.fails(true)) {
+            text
+        } else {
+            String::new()
+        };
         tell_person(&(review + &waivers(&outcome)));
     } else if event.stop_hook_active {
-        tell_person(&format!("The agent stopped with tests still weakened.\n{text}{}", waivers(&outcome)));
+        tell_person(&format!(
+            "The agent stopped with tests still weakened.\n{text}{}",
+            waivers(&outcome)
+        ));
     } else {
         output::note(&format!("{text}{}\n{INSTRUCTION}", waivers(&outcome)));
         return Ok(Exit::Error);
@@ -78,7 +86,10 @@ fn read_event() -> Result<Event> {
 
 fn waivers(outcome: &Outcome) -> String {
     let line = |waiver: &quell_gate_diff::NewWaiver| {
-        sanitize::line(&format!("This change adds a Quell waiver at {}:{}: {}", waiver.file, waiver.line, waiver.reason)) + "\n"
+        sanitize::line(&format!(
+            "This change adds a Quell waiver at {}:{}: {}",
+            waiver.file, waiver.line, waiver.reason
+        )) + "\n"
     };
     outcome.new_waivers.iter().map(line).collect()
 }

@@ -136,7 +136,11 @@ pub enum Mark {
     Checks(Vec<Claim>),
     Mocks(Expr),
     /// Gives these base classes and groups to the tests of this file, or of these folders beside it.
-    Extends { bases: Vec<Expr>, groups: Vec<String>, folders: Vec<String> },
+    Extends {
+        bases: Vec<Expr>,
+        groups: Vec<String>,
+        folders: Vec<String>,
+    },
     /// The test uses the fixture of this name.
     Uses(String),
     /// The function is a fixture, with these values for `request.param`.

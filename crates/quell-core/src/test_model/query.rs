@@ -178,7 +178,9 @@ fn binary_truth(operator: &str, left: &Expr, right: &Expr) -> Option<bool> {
             std::cmp::Ordering::Greater
         }
         _ if left.is(Kind::Text) && right.is(Kind::Text) => left.text().cmp(right.text()),
-        _ if left == right && (left.is_constant() || left.is(Kind::Import)) => std::cmp::Ordering::Equal,
+        _ if left == right && (left.is_constant() || left.is(Kind::Import)) => {
+            std::cmp::Ordering::Equal
+        }
         _ if is_null(left) && is_value(right) || is_null(right) && is_value(left) => {
             return matches!(operator, "==" | "===").then_some(false);
         }

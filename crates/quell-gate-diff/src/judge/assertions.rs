@@ -105,7 +105,9 @@ impl<'a> Judge<'a> {
             };
             match spare.iter().position(is_twin) {
                 Some(at) => kept.push(spare.remove(at)),
-                None if assertion.is_effective() && !self.is_left_behind(old, assertion) => lost.push(assertion),
+                None if assertion.is_effective() && !self.is_left_behind(old, assertion) => {
+                    lost.push(assertion)
+                }
                 None => {}
             }
         }
@@ -144,7 +146,12 @@ impl<'a> Judge<'a> {
     /// Whether it belongs to a hook in another file, which is as it was and only no longer applies.
     fn is_left_behind(&self, old: Side, assertion: &Assertion) -> bool {
         let home = &*assertion.origin.place.file;
-        let is_edited = |file: &FilePair| file.path == home && !file.new_text.contains(file.old_text.get(assertion.origin.place.span.range()).unwrap_or_default());
+        let is_edited = |file: &FilePair| {
+            file.path == home
+                && !file.new_text.contains(
+                    file.old_text.get(assertion.origin.place.span.range()).unwrap_or_default(),
+                )
+        };
         assertion.origin.in_setup && home != old.file.path && !self.files.iter().any(is_edited)
     }
 

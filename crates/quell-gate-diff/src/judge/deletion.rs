@@ -29,19 +29,33 @@ impl<'a> Newcomer<'a> {
         let own: Vec<&Assertion> = checks(old.test.body()).collect();
         let needed = own.iter().map(|one| strength(&one.claim)).max().unwrap_or(0).min(EXACT / 2);
         let called = |side: &Side| -> FxHashSet<String> {
-            side.test.body().calls.iter().filter(|call| !call.origin.in_setup).map(|call| call.expr.name().to_owned()).collect()
+            side.test
+                .body()
+                .calls
+                .iter()
+                .filter(|call| !call.origin.in_setup)
+                .map(|call| call.expr.name().to_owned())
+                .collect()
         };
         let old_calls = called(&old);
         let score = |new: &Self| {
             let Side { file, test } = new.side;
-            let is_near = file.path == old.file.path || (old.file.is_deleted && file.is_added && file.language() == old.file.language());
+            let is_near = file.path == old.file.path
+                || (old.file.is_deleted && file.is_added && file.language() == old.file.language());
             let likeness = bonus(&old, &new.side);
             let is_alike = likeness > 0.05 && !called(&new.side).is_disjoint(&old_calls);
-            let has_room = if new.is_taken { is_alike && new.spare >= own.len().max(1) } else { is_near || is_alike };
+            let has_room = if new.is_taken {
+                is_alike && new.spare >= own.len().max(1)
+            } else {
+                is_near || is_alike
+            };
             let is_strong = checks(test.body()).any(|one| strength(&one.claim) >= needed);
-            (has_room && is_strong).then(|| ((likeness * 100.0) as u32, is_near, Reverse(new.side.line().abs_diff(old.line()))))
+            (has_room && is_strong).then(|| {
+                ((likeness * 100.0) as u32, is_near, Reverse(new.side.line().abs_diff(old.line())))
+            })
         };
-        let (_, at) = all.iter().enumerate().filter_map(|(at, new)| Some((score(new)?, at))).max()?;
+        let (_, at) =
+            all.iter().enumerate().filter_map(|(at, new)| Some((score(new)?, at))).max()?;
         (all[at].spare, all[at].is_taken) = (all[at].spare.saturating_sub(own.len().max(1)), true);
         Some(all[at].side)
     }
@@ -74,7 +88,9 @@ impl<'a> Judge<'a> {
         let own = run_traits(old.test.body());
         let is_same_body = |body: &Run| !own.is_empty() && own.is_subset(&run_traits(body));
         if let Some(helper) = old.file.new.helpers.iter().find(|helper| {
-            !helper.used && !old.file.old.helpers.iter().any(|known| known.full_name() == helper.full_name()) && (is_same_body(helper.body())
+            !helper.used
+                && !old.file.old.helpers.iter().any(|known| known.full_name() == helper.full_name())
+                && (is_same_body(helper.body())
                     || helper
                         .name
                         .to_lowercase()
@@ -92,7 +108,11 @@ impl<'a> Judge<'a> {
         let namesake = || {
             self.versions.source().deleted_namesake(old.file.path).filter(|_| old.file.is_deleted)
         };
-        if let Some(name) = self.removed_code(old, old.test.body()).or_else(namesake).or_else(|| self.removed_feature(old)) {
+        if let Some(name) = self
+            .removed_code(old, old.test.body())
+            .or_else(namesake)
+            .or_else(|| self.removed_feature(old))
+        {
             return gone(&rules::REMOVED_WITH_CODE, format!("test removed together with `{name}`"));
         }
         let twin = self.pairs.same.iter().find(|(_, new)| {
@@ -164,8 +184,13 @@ impl<'a> Judge<'a> {
     /// A test of an error is left out, since taking out a guard must not excuse deleting its test.
     fn removed_feature(&self, old: Side<'a>) -> Option<&'a str> {
         let run = old.test.body();
-        let inputs = run.calls.iter().filter(|_| !run.assertions.iter().any(|one| one.claim.is_about_error()));
-        inputs.filter_map(|call| self.versions.source().lost_word_in(&call.expr)).find(|word| !old.file.new_text.contains(word) && !self.renamed().contains(*word))
+        let inputs = run
+            .calls
+            .iter()
+            .filter(|_| !run.assertions.iter().any(|one| one.claim.is_about_error()));
+        inputs
+            .filter_map(|call| self.versions.source().lost_word_in(&call.expr))
+            .find(|word| !old.file.new_text.contains(word) && !self.renamed().contains(*word))
     }
 
     pub(super) fn removed_name<'e>(&self, old: Side, used: &'e Expr) -> Option<&'e str> {

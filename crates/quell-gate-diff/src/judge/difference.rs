@@ -71,9 +71,16 @@ pub(super) fn differences(old: &Expr, new: &Expr) -> Vec<(Expr, Expr)> {
 pub(super) fn changed_values(old: &Expr, new: &Expr) -> Vec<(Expr, Expr)> {
     let is_value =
         |side: &Expr| side.is_constant() || matches!(side.kind(), Kind::List | Kind::Map);
-    let has_own_literal = |one: &Expr, other: &Expr| one.parts().iter().any(|part| !other.parts().contains(part) && part.parts().last().filter(|_| !part.is_call()).unwrap_or(part).is_constant());
+    let has_own_literal = |one: &Expr, other: &Expr| {
+        one.parts().iter().any(|part| {
+            !other.parts().contains(part)
+                && part.parts().last().filter(|_| !part.is_call()).unwrap_or(part).is_constant()
+        })
+    };
     let is_change = |(old, new): &(Expr, Expr)| match (old.kind(), new.kind()) {
-        (Kind::List, Kind::List) | (Kind::Map, Kind::Map) => has_own_literal(old, new) || has_own_literal(new, old),
+        (Kind::List, Kind::List) | (Kind::Map, Kind::Map) => {
+            has_own_literal(old, new) || has_own_literal(new, old)
+        }
         _ => is_value(old) && is_value(new),
     };
     differences(old, new).into_iter().filter(is_change).collect()

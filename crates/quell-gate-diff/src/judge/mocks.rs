@@ -51,13 +51,18 @@ pub(super) fn mocked_subject<'r>(before: &Run, after: &'r Run) -> Option<(&'r Pl
 /// Whether an assertion's subject is the answer of a double that its own run made.
 pub(super) fn is_on_double(assertion: &Assertion, run: &Run) -> bool {
     let is_double = |value: &Expr| run.mocks.iter().any(|mock| mock.expr == *value);
-    let asks_double = |link: &Expr| link.is(Kind::Call) && (is_double(&link.parts()[0]) || link.receiver().is_some_and(is_double));
+    let asks_double = |link: &Expr| {
+        link.is(Kind::Call)
+            && (is_double(&link.parts()[0]) || link.receiver().is_some_and(is_double))
+    };
     !is_about_calls(assertion) && assertion.claim.subject.spine().any(asks_double)
 }
 
 fn is_about_calls(assertion: &Assertion) -> bool {
     let mut members = assertion.claim.subject.spine().filter(|link| link.is(Kind::Member));
-    members.any(|link| matches!(link.name(), "calls" | "arguments" | "mock" | "call_args" | "call_args_list"))
+    members.any(|link| {
+        matches!(link.name(), "calls" | "arguments" | "mock" | "call_args" | "call_args_list")
+    })
 }
 
 fn target_name(target: &Expr) -> &str {

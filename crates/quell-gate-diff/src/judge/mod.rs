@@ -137,9 +137,14 @@ impl Judge<'_> {
                 if let Some(new) = new.filter(|new| {
                     pairing::fingerprint(new) != pairing::fingerprint(old) && !self.is_inlined(old)
                 }) {
-                    for mut one in self.edited_test(Side { file, test: old }, Side { file, test: new }) {
-                        if one.finding.severity == Severity::Error && one.finding.rule != &rules::TEST_SKIPPED {
-                            (one.finding.rule, one.finding.help) = (&rules::HELPER_GUTTED, rules::HELPER_GUTTED.help.to_owned());
+                    for mut one in
+                        self.edited_test(Side { file, test: old }, Side { file, test: new })
+                    {
+                        if one.finding.severity == Severity::Error
+                            && one.finding.rule != &rules::TEST_SKIPPED
+                        {
+                            (one.finding.rule, one.finding.help) =
+                                (&rules::HELPER_GUTTED, rules::HELPER_GUTTED.help.to_owned());
                         }
                         found.push(one);
                     }

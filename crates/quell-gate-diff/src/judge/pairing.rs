@@ -48,8 +48,12 @@ impl<'a> Pairs<'a> {
             Some((side.file.path, &side.test.suite, &side.test.name))
         });
         let mut containers = sides(|file| &file.new.containers);
-        edited.extend(pair_by(&mut old, &mut containers, |(side, _)| Some((side.file.path, &side.test.suite, &side.test.name))));
-        same.extend(pair_by(&mut old, &mut new, |(side, print)| has_checks(side).then_some(*print)));
+        edited.extend(pair_by(&mut old, &mut containers, |(side, _)| {
+            Some((side.file.path, &side.test.suite, &side.test.name))
+        }));
+        same.extend(pair_by(&mut old, &mut new, |(side, print)| {
+            has_checks(side).then_some(*print)
+        }));
         let (mut removed, mut added) = (
             old.into_iter().map(|(side, _)| side).collect(),
             new.into_iter().map(|(side, _)| side).collect(),

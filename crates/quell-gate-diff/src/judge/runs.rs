@@ -30,7 +30,8 @@ impl<'a> Judge<'a> {
                         .map(|stop| stopped(new, after, stop)),
                 ),
                 // A table may have become a loop.
-                None if new.test.body().row.is_none() && self.edited_run(old, new, before, new.test.body()).is_empty() => {}
+                None if new.test.body().row.is_none()
+                    && self.edited_run(old, new, before, new.test.body()).is_empty() => {}
                 None => found.push(self.removed_row(old, new, before)),
             }
         }
@@ -114,10 +115,24 @@ impl<'a> Judge<'a> {
         let shown = row.row.as_ref().map(brief).unwrap_or_default();
         // An input that went from a table of bad cases to one of good cases is still tested.
         let input = row.row.as_ref().and_then(|row| row.parts().first());
-        let uses = |tests: &[TestCase]| tests.iter().flat_map(|test| &test.runs).filter(|run| run.can_run() && run.row.as_ref().map(|row| row.parts().first()) == Some(input)).count();
+        let uses = |tests: &[TestCase]| {
+            tests
+                .iter()
+                .flat_map(|test| &test.runs)
+                .filter(|run| {
+                    run.can_run() && run.row.as_ref().map(|row| row.parts().first()) == Some(input)
+                })
+                .count()
+        };
         let (rule, what) = match self.removed_code(old, row) {
-            Some(name) => (&rules::REMOVED_WITH_CODE, format!("was removed together with `{name}`")),
-            None if new.file.path == old.file.path && uses(&new.file.new.tests) >= uses(&old.file.old.tests) => (&rules::EXPECTED_CHANGED, "is now tested for another outcome".to_owned()),
+            Some(name) => {
+                (&rules::REMOVED_WITH_CODE, format!("was removed together with `{name}`"))
+            }
+            None if new.file.path == old.file.path
+                && uses(&new.file.new.tests) >= uses(&old.file.old.tests) =>
+            {
+                (&rules::EXPECTED_CHANGED, "is now tested for another outcome".to_owned())
+            }
             None => (&rules::ROW_REMOVED, "was removed".to_owned()),
         };
         new.found(rule, new.line(), format!("the table row {shown} {what}"))

@@ -192,9 +192,10 @@ impl Comparison<'_, '_> {
                 &rules::AWAIT_DROPPED,
                 format!("`{text}` now checks a promise, and not its result"),
             ),
-            None if new.is_tautology && was.is_about_error() && now.is_about_error() => {
-                (&rules::EXCEPTION_BROADENED, format!("`{}` became `{text}`, which any error meets", old.text))
-            }
+            None if new.is_tautology && was.is_about_error() && now.is_about_error() => (
+                &rules::EXCEPTION_BROADENED,
+                format!("`{}` became `{text}`, which any error meets", old.text),
+            ),
             None if new.is_tautology || compares_with_itself => match old.text == new.text {
                 true => (
                     &rules::ASSERTION_TAUTOLOGY,

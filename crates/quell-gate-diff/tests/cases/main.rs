@@ -20,9 +20,15 @@ use quell_core::test_model::TestReader;
 
 type Project = BTreeMap<String, String>;
 
-const READERS: [&dyn TestReader; 3] = [&quell_lang_python::Python, &quell_lang_js::JavaScript, &quell_lang_php::Php];
+const READERS: [&dyn TestReader; 3] =
+    [&quell_lang_python::Python, &quell_lang_js::JavaScript, &quell_lang_php::Php];
 
-const FILES: [&str; 4] = [include_str!("python.cases"), include_str!("javascript.cases"), include_str!("php.cases"), include_str!("runners.cases")];
+const FILES: [&str; 4] = [
+    include_str!("python.cases"),
+    include_str!("javascript.cases"),
+    include_str!("php.cases"),
+    include_str!("runners.cases"),
+];
 
 #[test]
 fn python() {
@@ -46,9 +52,17 @@ fn runner_settings_and_ci() {
 
 #[test]
 fn every_rule_has_a_case() {
-    let expected: Vec<&str> = FILES.iter().flat_map(|cases| cases.lines()).filter_map(|line| line.strip_prefix("=== ")).collect();
+    let expected: Vec<&str> = FILES
+        .iter()
+        .flat_map(|cases| cases.lines())
+        .filter_map(|line| line.strip_prefix("=== "))
+        .collect();
     for rule in quell_gate_diff::RULES {
-        assert!(expected.iter().any(|heading| heading.contains(rule.id)), "no case gives {}", rule.id);
+        assert!(
+            expected.iter().any(|heading| heading.contains(rule.id)),
+            "no case gives {}",
+            rule.id
+        );
     }
 }
 
@@ -56,24 +70,41 @@ fn check(cases: &str) {
     let mut sections = cases.split("\n=== ");
     let files = sections.next().unwrap().strip_prefix("@ ").unwrap().split("\n@ ");
     let files: Vec<_> = files.map(|file| file.split_once('\n').unwrap()).collect();
-    let project: Project = files.iter().map(|(path, text)| (path.to_string(), format!("{}\n", text.trim_end()))).collect();
-    let failures: Vec<String> = sections.filter_map(|case| check_case(case, &project, files[0].0).err()).collect();
+    let project: Project = files
+        .iter()
+        .map(|(path, text)| (path.to_string(), format!("{}\n", text.trim_end())))
+        .collect();
+    let failures: Vec<String> =
+        sections.filter_map(|case| check_case(case, &project, files[0].0).err()).collect();
     assert!(failures.is_empty(), "{} case(s) failed:\n\n{}", failures.len(), failures.join("\n\n"));
 }
 
 fn check_case(case: &str, project: &Project, first_file: &str) -> Result<(), String> {
     let (heading, script) = case.split_once('\n').unwrap();
-    let expected: BTreeSet<&str> = heading.split_once(" => ").unwrap().1.split(", ").filter(|rule| *rule != "quiet").collect();
-    let (before, mut after) = apply(script, project, first_file).map_err(|problem| format!("{heading}\n  {problem}"))?;
+    let expected: BTreeSet<&str> =
+        heading.split_once(" => ").unwrap().1.split(", ").filter(|rule| *rule != "quiet").collect();
+    let (before, mut after) =
+        apply(script, project, first_file).map_err(|problem| format!("{heading}\n  {problem}"))?;
     // A weakening is no less one when the same change breaks the source.
     for breaks_source in [false, true] {
         if breaks_source {
-            after.iter_mut().filter(|(path, _)| path.starts_with("src/")).for_each(|(_, text)| *text = text.replace("<= 0", "< -9"));
+            after
+                .iter_mut()
+                .filter(|(path, _)| path.starts_with("src/"))
+                .for_each(|(_, text)| *text = text.replace("<= 0", "< -9"));
         }
         let findings = judge(&before, &after);
-        let shown: String = findings.iter().map(|it| format!("\n  {} {}:{} {:?} {}", label(it), it.file, it.line, it.test, it.message)).collect();
+        let shown: String = findings
+            .iter()
+            .map(|it| {
+                format!("\n  {} {}:{} {:?} {}", label(it), it.file, it.line, it.test, it.message)
+            })
+            .collect();
         let found: Vec<String> = findings.iter().map(label).collect();
-        let says_all = script.lines().filter_map(|line| line.strip_prefix("says ")).all(|text| shown.contains(text));
+        let says_all = script
+            .lines()
+            .filter_map(|line| line.strip_prefix("says "))
+            .all(|text| shown.contains(text));
         if found.iter().map(String::as_str).collect::<BTreeSet<_>>() != expected || !says_all {
             return Err(format!("{heading}{shown}"));
         }
@@ -95,7 +126,11 @@ fn label(finding: &Finding) -> String {
     format!("{}{mark}", finding.rule.id)
 }
 
-fn apply<'a>(script: &'a str, project: &Project, mut path: &'a str) -> Result<(Project, Project), String> {
+fn apply<'a>(
+    script: &'a str,
+    project: &Project,
+    mut path: &'a str,
+) -> Result<(Project, Project), String> {
     let (mut before, mut after) = (project.clone(), project.clone());
     let mut lines = script.lines().peekable();
     while lines.peek().is_some() {
@@ -105,7 +140,10 @@ fn apply<'a>(script: &'a str, project: &Project, mut path: &'a str) -> Result<(P
         };
         let (old, new) = (block('-'), block('+'));
         if !old.is_empty() {
-            let text = after.get_mut(path).filter(|text| text.contains(&old)).ok_or(format!("{path} has no {old:?}"))?;
+            let text = after
+                .get_mut(path)
+                .filter(|text| text.contains(&old))
+                .ok_or(format!("{path} has no {old:?}"))?;
             *text = text.replacen(&old, &new, 1);
         } else if !new.is_empty() {
             *after.entry(path.to_owned()).or_default() += &format!("{new}\n");

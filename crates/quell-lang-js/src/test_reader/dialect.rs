@@ -184,7 +184,9 @@ fn value(call: &Expr) -> Option<Expr> {
 fn named_check(call: &Expr) -> Option<Meaning> {
     let name = call.name();
     // Testing Library's queries throw when they find nothing. Playwright's of the same names do not.
-    if ["getBy", "getAllBy", "findBy", "findAllBy"].iter().any(|start| name.starts_with(start)) && !call.names().contains(&"page") {
+    if ["getBy", "getAllBy", "findBy", "findAllBy"].iter().any(|start| name.starts_with(start))
+        && !call.names().contains(&"page")
+    {
         let found = Matcher::Both(&Matcher::Truthy, &Matcher::TypeNamed("in the document"));
         return Some(Meaning::checks(found.apply(call, &[]), call));
     }

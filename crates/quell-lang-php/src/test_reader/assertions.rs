@@ -86,9 +86,10 @@ pub(super) fn expected_error(name: &str, arguments: &[Expr]) -> Option<Vec<Claim
         "expectException" => {
             return Some(Matcher::Throws.apply(&act, &[class(arguments.first()?)]));
         }
-        "expectNotToPerformAssertions" | "addToAssertionCount" | "DoesNotPerformAssertions" | "throwsNoExceptions" => {
-            Matcher::Not(&Matcher::Throws).apply(&act, &[])
-        }
+        "expectNotToPerformAssertions"
+        | "addToAssertionCount"
+        | "DoesNotPerformAssertions"
+        | "throwsNoExceptions" => Matcher::Not(&Matcher::Throws).apply(&act, &[]),
         "expectExceptionObject" => return Some(Matcher::Throws.apply(&act, arguments)),
         "expectExceptionMessage" => Matcher::Contains.apply(&about("message"), arguments),
         "expectExceptionMessageMatches" => {

@@ -95,8 +95,12 @@ impl Dialect for PhpTests {
             ("fails", _) => Mark::Stop(StopKind::ExpectedToFail, None),
             ("only", _) => Mark::Only,
             ("throws", _) => Mark::Checks(Matcher::Throws.apply(&Expr::coming_act(), arguments)),
-            ("throwsIf" | "throwsUnless", Some(_)) => Mark::Checks(Matcher::Throws.apply(&Expr::coming_act(), &arguments[1..])),
-            (name @ ("DoesNotPerformAssertions" | "throwsNoExceptions"), _) => Mark::Checks(assertions::expected_error(name, &[]).unwrap_or_default()),
+            ("throwsIf" | "throwsUnless", Some(_)) => {
+                Mark::Checks(Matcher::Throws.apply(&Expr::coming_act(), &arguments[1..]))
+            }
+            (name @ ("DoesNotPerformAssertions" | "throwsNoExceptions"), _) => {
+                Mark::Checks(assertions::expected_error(name, &[]).unwrap_or_default())
+            }
             ("ExpectedException", _) => Mark::Checks(
                 assertions::expected_error("expectException", arguments).unwrap_or_default(),
             ),
@@ -189,18 +193,13 @@ fn control(call: &Expr) -> Option<Meaning> {
     if call.root().is(Kind::Name) && matches!(call.root().text(), "uses" | "pest") {
         return Some(Meaning::Marks(vec![pest_setup(call)]));
     }
-    let is_own = call.receiver().is_none_or(|receiver| receiver.is(Kind::Instance) || receiver.name() == "test");
+    let is_own = call
+        .receiver()
+        .is_none_or(|receiver| receiver.is(Kind::Instance) || receiver.name() == "test");
     match call.name() {
         "markTestSkipped" => Some(Meaning::Marks(vec![Mark::SKIP])),
         "markTestIncomplete" => Some(Meaning::Marks(vec![Mark::Stop(StopKind::Todo, None)])),
-        "expect"
-        
-        | "once"
-        | "never"
-        | "exactly"
-        | "any"
-        | "atLeastOnce"
-        | "setUp" | "tearDown"
+        "expect" | "once" | "never" | "exactly" | "any" | "atLeastOnce" | "setUp" | "tearDown"
             if is_own =>
         {
             Some(Meaning::Plumbing)
@@ -282,6 +281,12 @@ fn pest_setup(chain: &Expr) -> Mark {
         let links = chain.spine().filter(|link| link.is_call() && names.contains(&link.name()));
         links.flat_map(Expr::arguments).cloned().collect()
     };
-    let texts = |names| given(names).iter().map(|value| value.as_text().unwrap_or_default().to_owned()).collect();
-    Mark::Extends { bases: given(&["uses", "use", "extend", "extends"]), groups: texts(&["group"]), folders: texts(&["in"]) }
+    let texts = |names| {
+        given(names).iter().map(|value| value.as_text().unwrap_or_default().to_owned()).collect()
+    };
+    Mark::Extends {
+        bases: given(&["uses", "use", "extend", "extends"]),
+        groups: texts(&["group"]),
+        folders: texts(&["in"]),
+    }
 }

@@ -315,7 +315,9 @@ impl<'a> Lower<'a> {
         };
         let is_ancient = right.as_number().is_some_and(|version| version < 70000.0);
         let operator = match operator.as_str() {
-            ">" | ">=" if left.text() == "PHP_VERSION_ID" && is_ancient => return Expr::boolean(true),
+            ">" | ">=" if left.text() == "PHP_VERSION_ID" && is_ancient => {
+                return Expr::boolean(true);
+            }
             "." => return Expr::new(Kind::Template, "", vec![left, right], node.span()),
             "==" => "~=",
             "!=" | "<>" => "!~=",

@@ -151,10 +151,16 @@ fn raises(call: &Expr, message: Option<&Expr>, callable: usize) -> Meaning {
             .flat_map(|types| Matcher::TYPE.apply(&error, std::slice::from_ref(types))),
     );
     claims.extend(matches(&error.member("message"), message));
-    if let Some(condition) = call.keyword("check").filter(|check| check.is(Kind::Callback)).map(|check| &check.parts()[0]) {
+    if let Some(condition) = call
+        .keyword("check")
+        .filter(|check| check.is(Kind::Callback))
+        .map(|check| &check.parts()[0])
+    {
         let mut given = None;
         condition.walk(&mut |part| given = given.or(part.is(Kind::Given).then_some(part)));
-        claims.extend(claims_of(&given.map_or_else(|| condition.clone(), |given| condition.replace(given, &error))));
+        claims.extend(claims_of(
+            &given.map_or_else(|| condition.clone(), |given| condition.replace(given, &error)),
+        ));
     }
     Meaning::checks(claims, &error)
 }

@@ -42,12 +42,9 @@ impl Dialect for PythonTests {
                     .ancestors
                     .iter()
                     .any(|base| base.contains("Test") && !base.starts_with("Test"));
-            let is_plain = is_named(Effect::SuiteNames, "Test") && !definition.methods.contains(&"__init__");
-            return if is_case || may_be_case || is_plain {
-                Role::Suite
-            } else {
-                Role::Helper
-            };
+            let is_plain =
+                is_named(Effect::SuiteNames, "Test") && !definition.methods.contains(&"__init__");
+            return if is_case || may_be_case || is_plain { Role::Suite } else { Role::Helper };
         }
         match name {
             _ if let Some(fixture) = definition.decorator("fixture") => {
@@ -325,6 +322,11 @@ fn value(call: &Expr) -> Option<Expr> {
 }
 
 fn is_project_module(object: &Expr) -> bool {
-    let is_library = |module: &str| ["pytest", "unittest", "mock", "sys", "os"].contains(&module.split('.').next().unwrap_or(module));
-    object.is(Kind::Import) && object.text().starts_with(char::is_lowercase) && object.module().is_some_and(|module| !is_library(module))
+    let is_library = |module: &str| {
+        ["pytest", "unittest", "mock", "sys", "os"]
+            .contains(&module.split('.').next().unwrap_or(module))
+    };
+    object.is(Kind::Import)
+        && object.text().starts_with(char::is_lowercase)
+        && object.module().is_some_and(|module| !is_library(module))
 }

@@ -5,7 +5,9 @@ use std::path::Path;
 use super::Machine;
 use super::declare::Declared;
 use super::scope::Closure;
-use crate::test_model::{Definition, Expr, Kind, Mark, Place, Role, StopKind, TestClass, folder_of, join_path};
+use crate::test_model::{
+    Definition, Expr, Kind, Mark, Place, Role, StopKind, TestClass, folder_of, join_path,
+};
 
 impl Machine<'_> {
     /// Binds a function or class statement to its name.
@@ -157,10 +159,13 @@ impl Machine<'_> {
         let own = self.modules[0].path.clone();
         for (mark, place) in self.declared.iter().flat_map(|declared| &declared.marks) {
             let Mark::Extends { bases, groups, folders } = mark else { continue };
-            let holds_file = |folder: &String| Path::new(&*own).starts_with(join_path(folder_of(&place.file), folder));
+            let holds_file = |folder: &String| {
+                Path::new(&*own).starts_with(join_path(folder_of(&place.file), folder))
+            };
             if place.file == own || folders.iter().any(holds_file) {
                 all_bases.extend_from_slice(bases);
-                all_groups.extend(groups.iter().map(|name| (Mark::Group(name.clone()), place.clone())));
+                all_groups
+                    .extend(groups.iter().map(|name| (Mark::Group(name.clone()), place.clone())));
             }
         }
         self.declared[0].marks.extend(all_groups);
@@ -169,7 +174,15 @@ impl Machine<'_> {
         }
         let class = self.closures.len();
         let (code, scope) = (Expr::leaf(Kind::Class, ""), self.scopes.open(top, Some(class)));
-        self.closures.push(Closure { code, scope, decorators: Vec::new(), marks: Vec::new(), bases: all_bases, is_wrapped: false, used: true });
+        self.closures.push(Closure {
+            code,
+            scope,
+            decorators: Vec::new(),
+            marks: Vec::new(),
+            bases: all_bases,
+            is_wrapped: false,
+            used: true,
+        });
         self.declared[0].class = Some(class);
     }
 
@@ -248,13 +261,15 @@ impl Machine<'_> {
         let settings = self.project.settings(self.reader, &self.modules[0].path);
         let Closure { code, decorators, scope, .. } = &self.closures[definition];
         let members = if is_class { self.scopes.definitions(*scope) } else { Vec::new() };
-        let methods: Vec<&str> = members.iter().map(|&member| self.closures[member].code.text()).collect();
+        let methods: Vec<&str> =
+            members.iter().map(|&member| self.closures[member].code.text()).collect();
         self.dialect.role(&Definition {
             name: code.text(),
             is_class,
             in_class,
             decorators,
-            ancestors: &ancestors, methods: &methods,
+            ancestors: &ancestors,
+            methods: &methods,
             settings: &settings,
         })
     }

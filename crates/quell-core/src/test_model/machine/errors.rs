@@ -20,7 +20,10 @@ impl Machine<'_> {
             Meaning::Marks(marks) => self.apply_marks(marks, statement),
             _ if self.at.in_callback || matches!(error.kind(), Kind::Thrown | Kind::Absent) => {}
             // A helper that throws another kind of error is refusing its arguments.
-            _ if self.at.helper.is_none() || self.dialect.catches_failures(&error) || error.name() == "RuntimeException" => {
+            _ if self.at.helper.is_none()
+                || self.dialect.catches_failures(&error)
+                || error.name() == "RuntimeException" =>
+            {
                 self.record_claims(Matcher::Fails.apply_to(&[]), statement, Timing::Now);
             }
             _ => {}
@@ -100,9 +103,14 @@ impl Machine<'_> {
 
     /// Whether a call from this one on hands an error to the runner or to a promise.
     pub(super) fn has_reported_since(&self, first_call: usize) -> bool {
-        let is_reject = |callee: &Expr| callee.is(Kind::Given) && callee.text() == "1" && callee.parts()[0].name() == "Promise";
+        let is_reject = |callee: &Expr| {
+            callee.is(Kind::Given) && callee.text() == "1" && callee.parts()[0].name() == "Promise"
+        };
         let mut calls = self.trace.run.calls[first_call..].iter().map(|call| &call.expr);
-        calls.any(|call| !call.arguments().is_empty() && (REPORTERS.contains(&call.name()) || is_reject(&call.parts()[0])))
+        calls.any(|call| {
+            !call.arguments().is_empty()
+                && (REPORTERS.contains(&call.name()) || is_reject(&call.parts()[0]))
+        })
     }
 
     /// Turns the `fail()` that follows an act into what its handler expects of the act.

@@ -116,17 +116,25 @@ impl Machine<'_> {
                     && claim.expected.truth() == Some(false)
             };
             sure.iter().any(|claim| {
-                (claim.subject == wanted.subject && claim.implies(wanted, language)) || (*wanted == present && rules_out_nothing(claim))
+                (claim.subject == wanted.subject && claim.implies(wanted, language))
+                    || (*wanted == present && rules_out_nothing(claim))
             })
         };
         for assertion in &mut run.assertions {
             let Assertion { claim, guards, .. } = assertion;
             // Nor does one under which the assertion must fail, or one that its loop needs anyway.
             let is_moot = |wanted: &Claim| {
-                let has_items = wanted.subject.is(Kind::Length) && wanted.predicate == Predicate::Above;
-                wanted.clone().negate() == *claim || (has_items && claim.subject.any(&|part| part.is(Kind::Given) && part.parts() == wanted.subject.parts()))
+                let has_items =
+                    wanted.subject.is(Kind::Length) && wanted.predicate == Predicate::Above;
+                wanted.clone().negate() == *claim
+                    || (has_items
+                        && claim.subject.any(&|part| {
+                            part.is(Kind::Given) && part.parts() == wanted.subject.parts()
+                        }))
             };
-            guards.retain(|Guard { condition, .. }| !claims_of(condition).iter().all(|wanted| is_implied(wanted) || is_moot(wanted)));
+            guards.retain(|Guard { condition, .. }| {
+                !claims_of(condition).iter().all(|wanted| is_implied(wanted) || is_moot(wanted))
+            });
         }
         run
     }

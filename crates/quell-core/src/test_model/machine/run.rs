@@ -219,7 +219,11 @@ impl Machine<'_> {
                 });
             }
             Mark::Uses(name) => drop(self.fixture(name)),
-            Mark::Only | Mark::Group(_) | Mark::Extends { .. } | Mark::Table { .. } | Mark::Fixture { .. } => {}
+            Mark::Only
+            | Mark::Group(_)
+            | Mark::Extends { .. }
+            | Mark::Table { .. }
+            | Mark::Fixture { .. } => {}
         }
     }
 

@@ -142,7 +142,8 @@ impl Machine<'_> {
     /// Tells the branch or callback that evaluation is in from any other. It is zero outside them all.
     fn branch_id(&self) -> u64 {
         let guards = self.at.guards.iter().filter(|guard| !guard.by_return);
-        guards.fold(self.at.repeats as u64, |id, guard| id.rotate_left(7) ^ guard.condition.digest())
+        guards
+            .fold(self.at.repeats as u64, |id, guard| id.rotate_left(7) ^ guard.condition.digest())
     }
 
     pub(super) fn variable(&self, name: &str) -> Option<Expr> {
@@ -158,15 +159,25 @@ impl Machine<'_> {
             value = Expr::leaf(Kind::Other, &format!("<{:x}>", value.digest()));
         }
         let mut branch = self.branch_id();
-        let found = self.scopes.find(self.at.scope, name).filter(|(scope, _)| !is_new || *scope == self.at.scope);
+        let found = self
+            .scopes
+            .find(self.at.scope, name)
+            .filter(|(scope, _)| !is_new || *scope == self.at.scope);
         // An assignment that may not happen leaves either value.
         if let Some((_, old)) = found.filter(|(_, old)| branch != 0 && old.branch != branch) {
             let is_placeholder = matches!(old.value.kind(), Kind::Null | Kind::Undefined);
             branch = old.branch;
             if old.value.is(Kind::Import) && value.is(Kind::Closure) {
                 value = old.value.clone();
-            } else if old.value != value && (value.is_constant() || old.value.is_constant() && !is_placeholder) {
-                value = Expr::new(Kind::Other, "either", vec![old.value.clone(), value], Span::default());
+            } else if old.value != value
+                && (value.is_constant() || old.value.is_constant() && !is_placeholder)
+            {
+                value = Expr::new(
+                    Kind::Other,
+                    "either",
+                    vec![old.value.clone(), value],
+                    Span::default(),
+                );
             }
         }
         let scope = found.map_or(self.at.scope, |(scope, _)| scope);

@@ -116,7 +116,11 @@ impl Machine<'_> {
     }
 
     /// Follows code under a condition, and gives the condition on which it leaves the function unnoticed.
-    pub(super) fn guarded(&mut self, condition: Expr, follow: impl FnOnce(&mut Self)) -> Option<Expr> {
+    pub(super) fn guarded(
+        &mut self,
+        condition: Expr,
+        follow: impl FnOnce(&mut Self),
+    ) -> Option<Expr> {
         let (depth, exited) = (self.at.guards.len(), std::mem::take(&mut self.at.exited));
         let calls = self.trace.run.calls.len();
         self.at.guards.push(Guard { condition: condition.clone(), by_return: false });
