@@ -16,6 +16,8 @@ pub enum Stage {
     RunningSuite,
     Proving,
     Writing,
+    Attacking,
+    CheckingTests,
 }
 
 impl Stage {
@@ -25,6 +27,8 @@ impl Stage {
             Self::RunningSuite => "Running the existing tests",
             Self::Proving => "Proving",
             Self::Writing => "Confirming the written tests",
+            Self::Attacking => "Running the tests on wrong code",
+            Self::CheckingTests => "Checking that each test catches something",
         }
     }
 }

@@ -20,6 +20,8 @@ pub mod init;
 mod languages;
 mod project;
 mod suite;
+mod survivors;
+mod verify;
 mod write;
 
 pub use error::Error;
@@ -28,4 +30,5 @@ pub use find::{FindOptions, FindReport, Mode, Notice, Totals};
 pub use languages::test_readers;
 pub use project::{Detected, Options, Project, Settings, sandbox_level};
 pub use suite::WarmWorkers;
+pub use verify::{JudgedMutant, MutantVerdict, Proof, VERIFY_RULES, VerifyOptions, VerifyReport};
 pub use write::write_whole;

@@ -10,6 +10,7 @@ mod man;
 mod mcp;
 mod merge;
 mod schema;
+pub mod verify;
 
 use anyhow::Result;
 
@@ -36,6 +37,7 @@ macro_rules! commands {
 commands! {
     Find => find,
     Gate => gate,
+    Verify => verify,
     Hook => hook,
     Mcp => mcp,
     Init => init,

@@ -21,12 +21,12 @@ use crate::project::DiskFiles;
 use crate::suite::Suite;
 
 /// The content hash of each file of the project, in the order of its paths.
-pub(super) struct Fingerprints {
+pub(crate) struct Fingerprints {
     files: Vec<(String, blake3::Hash)>,
 }
 
 impl Fingerprints {
-    pub(super) fn of(project: &Project) -> Self {
+    pub(crate) fn of(project: &Project) -> Self {
         Self::of_files(&project.disk)
     }
 
@@ -63,7 +63,7 @@ impl Fingerprints {
     }
 
     /// Leaves out empty files: a report that is being redirected into the project is one.
-    pub(super) fn of_all(&self) -> String {
+    pub(crate) fn of_all(&self) -> String {
         let empty = blake3::hash(b"");
         self.digest((0..self.files.len()).filter(|&position| {
             self.files[position].1 != empty || is_code(&self.files[position].0)

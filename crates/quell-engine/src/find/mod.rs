@@ -19,13 +19,14 @@ use quell_core::{FileRole, LineIndex, stable_id};
 use quell_extract::{Codebase, Target};
 use rayon::prelude::*;
 
+pub(crate) use cache::Fingerprints;
 pub use options::{FindOptions, Mode};
 pub use report::{FindReport, Notice, Totals};
+pub(crate) use verdicts::diff_of;
 
 use crate::languages::LANGUAGES;
 use crate::project::Scope;
 use crate::{Error, Event, Project, Stage};
-use cache::Fingerprints;
 use package::Package;
 
 pub(crate) type Progress<'a> = &'a (dyn Fn(Event) + Sync);

@@ -1,0 +1,121 @@
+//! `verify`: wrong code, run against the tests that a project has.
+
+mod arena;
+mod causality;
+mod declared;
+mod findings;
+mod idleness;
+mod judging;
+mod prove;
+mod report;
+mod rules;
+mod selection;
+mod trials;
+
+use std::path::PathBuf;
+
+use quell_core::finding::Finding;
+use quell_core::runner::{RunError, Status, SurveyedTest};
+use quell_extract::{Attack, Codebase, Places};
+
+pub use prove::Proof;
+pub use report::{JudgedMutant, MutantVerdict, VerifyReport};
+pub use rules::VERIFY_RULES;
+
+use crate::find::Progress;
+use crate::languages::LANGUAGES;
+use crate::project::Scope;
+use crate::{Error, Event, Project, Stage, survivors};
+use arena::Arena;
+use selection::{Selection, TestPackage};
+
+#[derive(Clone, Debug, Default)]
+pub struct VerifyOptions {
+    /// Test files or folders, absolute or relative to the project's root. With none, every test.
+    pub paths: Vec<PathBuf>,
+    /// Only the tests that are new or changed since the merge-base with this git ref.
+    pub diff: Option<String>,
+}
+
+impl Project {
+    /// Runs wrong versions of the code that the chosen tests reach, and says what they miss.
+    pub fn verify(
+        &self,
+        options: &VerifyOptions,
+        progress: &(dyn Fn(Event) + Sync),
+    ) -> Result<VerifyReport, Error> {
+        self.in_parallel(|| {
+            progress(Event::Started { stage: Stage::Reading, steps: None });
+            let selection = Selection::new(self, options)?;
+            let sources = Scope::new(self, &[], None)?;
+            let mut report = VerifyReport::default();
+            for &language in LANGUAGES {
+                let packages = selection.packages(language);
+                if packages.is_empty() {
+                    continue;
+                }
+                let codebase = self.read_codebase(language, &sources, &mut report.notices);
+                let places = Places::new(&codebase, |path| sources.has_file(path));
+                for package in &packages {
+                    let code = (&codebase, &places);
+                    match self.verify_package(code, &selection, package, progress, &mut report) {
+                        Err(RunError::Cancelled) => return Err(RunError::Cancelled.into()),
+                        Err(error) => report.runner_errors.push(error.to_string()),
+                        Ok(()) => {}
+                    }
+                }
+            }
+            let has_work = !report.mutants.is_empty()
+                || (report.tests == 0 && (options.diff.is_none() || report.lacks_verdicts));
+            report.lacks_verdicts = has_work && report.score().is_none();
+            Finding::assign_ids(&mut report.findings);
+            Ok(report)
+        })
+    }
+
+    fn verify_package(
+        &self,
+        (codebase, places): (&Codebase, &Places),
+        selection: &Selection,
+        package: &TestPackage,
+        progress: Progress,
+        report: &mut VerifyReport,
+    ) -> Result<(), RunError> {
+        let workers =
+            self.workers_for(codebase, &package.folder, places.watched.clone(), progress)?;
+        progress(Event::Started { stage: Stage::RunningSuite, steps: None });
+        let files = if selection.is_everything() { &[] } else { package.files.as_slice() };
+        let mut survey = workers.with(|runner| runner.survey(files))?;
+        let declared = selection.narrow(codebase.language, &mut survey);
+        let is_red =
+            |test: &SurveyedTest| !matches!(test.result.status, Status::Passed | Status::NotRun);
+        report.lacks_verdicts |= !survey.broken_files.is_empty() || survey.tests.iter().any(is_red);
+        let arena = Arena::new(codebase, places, &workers, survey, progress);
+        report.notices.extend(arena.suite.notices.iter().cloned());
+
+        let (blunt, mut mutants): (Vec<_>, Vec<_>) = arena
+            .mutants(&declared.texts())
+            .into_iter()
+            .partition(|it| it.attack == Attack::DoNothing);
+        let endings = judging::judge(&arena, &mut mutants)?;
+        let groups = declared.groups(&arena.suite);
+        let idle = idleness::idle_groups(&arena, &groups, &mutants, &endings, &blunt)?;
+        let others =
+            groups.iter().filter(|group| !idle.iter().any(|it| it.group.tests == group.tests));
+        let uncaused = causality::check(&arena, &others.collect::<Vec<_>>(), &mutants, &endings)?;
+
+        report.tests += arena.suite.all().len();
+        report.findings.extend(idle.iter().map(findings::idle));
+        report.findings.extend(uncaused.iter().map(findings::uncaused));
+        for (mutant, ending) in mutants.iter().zip(&endings) {
+            let judged = arena.describe(mutant, ending);
+            report.findings.extend(findings::survivor(mutant, &judged));
+            report.mutants.push(judged);
+        }
+        let survived = endings.iter().map(|ending| ending.verdict == MutantVerdict::Survived);
+        if let Err(error) = survivors::store(self, codebase, mutants.iter().zip(survived)) {
+            progress(Event::Detail(format!("The survivors were not stored: {error}")));
+        }
+        Ok(())
+    }
+}
