@@ -1,5 +1,6 @@
 //! Benchmarks, one file for each case. A case prints its own figures.
 
+mod javascript;
 mod python;
 
 use std::path::Path;
@@ -16,6 +17,7 @@ type Case = fn(quell: &Path, scratch: &Path) -> Result<()>;
 #[rustfmt::skip]
 const CASES: &[(&str, Case)] = &[
     ("python", python::run),
+    ("javascript", javascript::run),
 ];
 
 /// Time the release binary, beside its peers where it has any

@@ -2,5 +2,6 @@
 
 mod find_reports;
 mod init;
+mod js;
 mod support;
 mod usage;

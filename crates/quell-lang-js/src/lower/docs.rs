@@ -43,6 +43,10 @@ fn is_skipped(node: Node) -> bool {
 
 pub fn read(file: &File, comment: &DocComment) -> Docs {
     let mut docs = comment.docs(TypeStyle::Braced, |text| types::from_jsdoc(file, text));
+    // In docs, `Object` is as often a way to say "anything".
+    if let Some(returns) = docs.returns.as_mut().filter(|it| it.ty == types::any_object()) {
+        returns.ty = Type::Unknown;
+    }
     docs.examples = samples::examples_with_results(file, comment);
     docs
 }

@@ -179,7 +179,10 @@ impl<'a> Places<'a> {
     fn nested(&self, function: Node, outer: Node, path: &[String]) -> Place {
         let around = self.of(outer);
         let key = match path {
-            [first, key] if first == "this" && matches!(around.access, Access::Constructor | Access::Method) => {
+            [first, key]
+                if first == "this"
+                    && matches!(around.access, Access::Constructor | Access::Method) =>
+            {
                 return Place { owner: around.owner, ..self.method("", key, function) };
             }
             [first, key] if first == RETURNED => Some(key.clone()),

@@ -16,7 +16,7 @@ pub use file::{File, is_global};
 pub use import::{DEFAULT, Import, Imported, import_in, imports_in};
 pub use outline::{Export, Outline, properties, top_level};
 pub use specifier::{Target, locate};
-pub use symbol::{Origin, origin, project_symbol};
+pub use symbol::{Origin, origin, project_symbol, split_way};
 
 use crate::{paths, syntax};
 

@@ -4,7 +4,7 @@ use quell_core::plan::{Claim, Predicate};
 use quell_core::source::Type;
 use quell_core::{Symbol, Value};
 
-use super::expression::{Names, as_pattern, operand, print, quoted, statement};
+use super::expression::{self, Names, as_pattern, operand, print, quoted, statement};
 use super::imports::Imports;
 use super::style::Assertions;
 
@@ -64,8 +64,11 @@ pub fn is_refused(
     input: &Value,
     field: Option<&str>,
 ) -> Vec<String> {
-    let parse =
-        format!("const result = {}.safeParse({})", imports.symbol(schema), print(input, imports));
+    let parse = format!(
+        "const result = {}.safeParse({})",
+        expression::schema(schema, imports),
+        print(input, imports)
+    );
     let verdict = match field {
         Some(field) => equals(imports, "result.error?.issues[0]?.path[0]", &Value::str(field)),
         None => equals(imports, "result.success", &Value::Bool(false)),

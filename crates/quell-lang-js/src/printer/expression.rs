@@ -79,7 +79,7 @@ pub fn print(value: &Value, names: &mut dyn Names) -> String {
         Value::New { class, args } => regex_literal(class, args)
             .unwrap_or_else(|| format!("new {}({})", names.symbol(class), arguments(args, names))),
         Value::Validate { schema, input } => {
-            format!("{}.parse({})", names.symbol(schema), print(input, names))
+            format!("{}.parse({})", self::schema(schema, names), print(input, names))
         }
         Value::Operation { operator, operands } => operation(operator, operands, names),
         Value::Assign { object, name, value } => {
@@ -93,6 +93,11 @@ pub fn print(value: &Value, names: &mut dyn Names) -> String {
         Value::Await(promise) => format!("await {}", operand(promise, names)),
         Value::Enter(inner) | Value::Prepared { object: inner, .. } => print(inner, names),
     }
+}
+
+pub fn schema(symbol: &Symbol, names: &mut dyn Names) -> String {
+    let (outermost, way) = crate::names::split_way(symbol);
+    names.symbol(&outermost) + way
 }
 
 /// An expression that may start a statement or be an arrow's body, where a brace would open a block.

@@ -48,6 +48,11 @@ pub fn run(
     let finished = sandbox.run(&launch, COLD_RUN_LIMIT)?;
     let report =
         std::fs::read(&output).ok().and_then(|json| serde_json::from_slice::<Report>(&json).ok());
+    // One file can end the whole process, and the others should not be blamed for it.
+    if report.is_none() && test_files.len() > 1 {
+        let each = test_files.chunks(1).map(|file| run(command, context, scripts, file));
+        return Ok(each.collect::<Result<Vec<_>, _>>()?.concat());
+    }
     let report = report.unwrap_or_default();
 
     let mut results = Vec::new();

@@ -13,22 +13,9 @@ use crate::paths;
 use crate::test_command::{Framework, TestCommand};
 
 /// Flags that choose how results are shown or when tests run, which is Quell's to say.
-const DROPPED_FLAGS: [&str; 14] = [
-    "--bail",
-    "--check-leaks",
-    "--coverage",
-    "--experimental-test-coverage",
-    "--forbid-only",
-    "--maxWorkers",
-    "--parallel",
-    "--reporter",
-    "--silent",
-    "--test-",
-    "--watch",
-    "-O",
-    "-R",
-    "-b",
-];
+const DROPPED_FLAGS: &str = "-O -R -b --bail --cache --check-leaks --coverage --experimental-test-coverage \
+    --forbid-only --maxWorkers --no-cache --outputFile --parallel --reporter --run --silent --test- --typecheck \
+    --watch";
 
 pub struct Command {
     pub framework: Framework,
@@ -64,7 +51,7 @@ impl Command {
             })?;
         let (script, version) = installed(command.framework, &package, files)?;
         let mut node_flags: Vec<String> = command.node_flags();
-        let mut flags = command.flags_without(&DROPPED_FLAGS);
+        let mut flags = command.flags_without(&Vec::from_iter(DROPPED_FLAGS.split_whitespace()));
         if command.framework == Framework::NodeTest {
             node_flags.append(&mut flags);
         }

@@ -139,6 +139,7 @@ export const User = z.object({
   name,
   age: z.number().int().positive().max(120).optional(),
   role: z.enum(['a', 'b']).default('a'),
+  pets: z.array(z.object({ legs: z.number().min(0).optional() })).optional(),
 });";
     let module = lower(&[("user.ts", text)]);
     let rules = module.functions.iter().flat_map(|function| &function.rules).map(|rule| {

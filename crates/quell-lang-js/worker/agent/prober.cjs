@@ -174,6 +174,10 @@ class Prober {
     } catch {
       // A value that cannot even be looked at counts as a stopped probe.
     }
+    if (this.realm.process.exitCode) {
+      effects.attempted.add('set process.exitCode');
+      this.realm.process.exitCode = undefined;
+    }
     if (effects.attempted.size > 0) observation.effects = takeEffects();
     if (effects.hasWarned) observation.warned = true;
     if (this.surroundings.isVolatile) observation.is_volatile = true;

@@ -72,6 +72,7 @@ class Surroundings {
         (/** @type {unknown[]} */ ...args) => this.timers[this.timers.push(real(...args)) - 1],
       );
     }
+    this.watchProcess(realm.process);
     if (inDetail) this.watchClock();
   }
 
@@ -121,6 +122,17 @@ class Surroundings {
     this.noteVolatile();
     this.seed = (Math.imul(this.seed, 1664525) + 1013904223) >>> 0;
     return this.seed / 2 ** 32;
+  }
+
+  /**
+   * A test that read the runner's own arguments would change with the way it is run.
+   * @param {NodeJS.Process} own
+   */
+  watchProcess(own) {
+    const { argv } = own;
+    const get = () => (effects.attempted.add('read process.argv'), argv);
+    Object.defineProperty(own, 'argv', { get, set: get, configurable: true });
+    this.undo.push(() => Object.defineProperty(own, 'argv', { value: argv, writable: true }));
   }
 
   watchClock() {

@@ -40,7 +40,7 @@ pub fn lower(file: &File, root: Node, module: &mut Module) {
         }
     }
     for (name, declarator) in declared {
-        let shape = reader.known.remove(name).unwrap_or_default();
+        let mut shape = reader.known.remove(name).unwrap_or_default();
         let symbol = file.declared(name);
         let is_exported = file.outline.symbol(file.path, name).is_some();
         let (mentions, literals) = contents(&scope, declarator);
@@ -57,6 +57,14 @@ pub fn lower(file: &File, root: Node, module: &mut Module) {
             callback.name.clone_from(&base.name);
         }
         module.aliases.push((symbol.name.clone(), shape.ty.clone()));
+        for (way, part) in std::mem::take(&mut shape.parts) {
+            let symbol = Symbol::new(&symbol.module, format!("{}{way}", symbol.name));
+            module.functions.push(schema(
+                Function { name: symbol.name.clone(), ..base.clone() },
+                symbol,
+                part,
+            ));
+        }
         module.functions.push(schema(base, symbol, shape));
     }
 }

@@ -11,10 +11,26 @@ use super::{checks, rule};
 use crate::lower::function::Scope;
 use crate::lower::types;
 use crate::names::properties;
-use crate::syntax::{arguments, bare, method_call};
+use crate::printer::quoted;
+use crate::syntax::{arguments, bare, is_identifier, method_call};
 
 /// Methods whose result is no schema.
 const USES: [&str; 5] = ["parse", "safeParse", "parseAsync", "safeParseAsync", "toJSONSchema"];
+
+const OPAQUE: [&str; 12] = [
+    "and",
+    "brand",
+    "catch",
+    "omit",
+    "partial",
+    "pick",
+    "pipe",
+    "prefault",
+    "readonly",
+    "refine",
+    "superRefine",
+    "transform",
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
@@ -25,6 +41,32 @@ pub struct Shape {
     /// On the value itself.
     pub rules: Vec<FieldRule>,
     pub field_rules: Vec<FieldRule>,
+    /// The schemas inside it that have rules, each with the way to it, such as `.shape.tags.element`.
+    pub parts: Vec<(String, Shape)>,
+}
+
+impl Shape {
+    /// Takes the rules of a schema inside this one, and gives that schema's type.
+    fn adopt(&mut self, way: &str, mut part: Shape) -> Type {
+        let deeper = std::mem::take(&mut part.parts).into_iter();
+        self.parts.extend(deeper.map(|(rest, part)| (format!("{way}{rest}"), part)));
+        let ty = part.ty.clone();
+        if !part.rules.is_empty() || !part.field_rules.is_empty() {
+            self.parts.push((way.to_owned(), part));
+        }
+        ty
+    }
+
+    /// The schema of a list of these.
+    fn listed(self) -> Self {
+        let mut list = Self::default();
+        list.ty = Type::List(Box::new(list.adopt(".element", self)));
+        list
+    }
+
+    fn lead_through(&mut self, step: &str) {
+        self.parts.iter_mut().for_each(|(way, _)| way.insert_str(0, step));
+    }
 }
 
 pub struct Reader<'a> {
@@ -65,11 +107,16 @@ impl Reader<'_> {
             });
         };
         let is_exported = file.outline.symbol(file.path, name).is_some();
-        let rules = if is_exported { Vec::new() } else { std::mem::take(&mut known.rules) };
-        Some(Shape { ty: known.ty.clone(), rules, field_rules: Vec::new(), ..*known })
+        let plain = Shape {
+            ty: known.ty.clone(),
+            is_optional: known.is_optional,
+            is_lenient: known.is_lenient,
+            ..Shape::default()
+        };
+        Some(if is_exported { plain } else { std::mem::replace(known, plain) })
     }
 
-    /// The type alone. Rules below a field have no field of their own to be told by.
+    /// The type alone, for where a test has no way to the schema.
     fn inner(&mut self, node: Option<&Node>) -> Type {
         let Some(node) = node.map(|node| bare(*node)) else { return Type::Unknown };
         let name = self.scope.file.source(node);
@@ -103,13 +150,14 @@ impl Reader<'_> {
             "boolean" => Type::Bool,
             "bigint" => Type::Named(Symbol::builtin("BigInt")),
             "date" if root == self.scope.file.source(zod) => Type::Named(Symbol::builtin("Date")),
-            "array" => Type::List(Box::new(self.inner(given.first()))),
+            "array" => {
+                return given.first().and_then(|it| self.shape(*it)).unwrap_or_default().listed();
+            }
             "set" => Type::Set(Box::new(self.inner(given.first()))),
             "record" => Type::Map(Box::new(Type::Str), Box::new(self.inner(given.last()))),
             "tuple" => Type::Tuple(self.each(given.first())),
-            "union" | "discriminatedUnion" => {
-                types::union(self.each(given.get(usize::from(method != "union"))))
-            }
+            "discriminatedUnion" => return self.variants(given.get(1)),
+            "union" => types::union(self.each(given.first())),
             _ => {
                 let removal = Edit::new(call.span(), format!("{root}.string()"));
                 let shape = checks::format(method, call, removal);
@@ -118,6 +166,17 @@ impl Reader<'_> {
         };
         let is_lenient = ty.alternatives().contains(&&Type::Unknown);
         Shape { ty, is_lenient, ..Shape::default() }
+    }
+
+    fn variants(&mut self, list: Option<&Node>) -> Shape {
+        let mut union = Shape::default();
+        let items =
+            list.map(|list| bare(*list).parts()).unwrap_or_default().into_iter().enumerate();
+        let members = items.map(|(at, item)| {
+            union.adopt(&format!(".options[{at}]"), self.shape(item).unwrap_or_default())
+        });
+        union.ty = types::union(members.collect());
+        union
     }
 
     fn choice(&self, call: Node, root: &str) -> Shape {
@@ -144,6 +203,14 @@ impl Reader<'_> {
     /// `receiver.method(…)`, where `shape` is the receiver's.
     fn refine(&mut self, mut shape: Shape, call: Node, receiver: Node, method: &str) -> Shape {
         let given = arguments(call);
+        match method {
+            "optional" | "nullable" => shape.lead_through(".unwrap()"),
+            "nullish" => shape.lead_through(".unwrap().unwrap()"),
+            "default" => shape.lead_through(".removeDefault()"),
+            // The way through these differs between versions of zod.
+            _ if OPAQUE.contains(&method) => shape.parts.clear(),
+            _ => {}
+        }
         match (method, &mut shape.ty) {
             ("optional" | "nullish" | "default" | "prefault" | "catch", _) => {
                 (shape.is_optional, shape.is_lenient) = (true, true);
@@ -151,7 +218,7 @@ impl Reader<'_> {
             ("nullable", _) => shape.is_lenient = true,
             ("int", _) => shape.ty = Type::Int,
             ("array", _) => {
-                return Shape { ty: Type::List(Box::new(shape.ty)), ..Shape::default() };
+                return shape.listed();
             }
             ("or", _) => {
                 let ty = types::union(vec![shape.ty, self.inner(given.first())]);
@@ -182,7 +249,7 @@ impl Reader<'_> {
     }
 
     fn with_fields(&mut self, mut shape: Shape, object: Option<&Node>) -> Shape {
-        let mut fields = match shape.ty {
+        let mut fields = match std::mem::take(&mut shape.ty) {
             Type::Record(fields) => fields,
             Type::Unknown => Vec::new(),
             ty => vec![Param { ty, ..Param::default() }],
@@ -197,14 +264,19 @@ impl Reader<'_> {
                 let removal = Edit::insert(value.end_byte(), key + ".nullish()");
                 field.rules.push(rule(value, Requirement::NotNull, removal));
             }
-            let rules =
-                field.rules.into_iter().map(|rule| FieldRule { field: name.clone(), ..rule });
+            let rules = field.rules.drain(..).map(|rule| FieldRule { field: name.clone(), ..rule });
             shape.field_rules.extend(rules);
             fields.retain(|known| known.name != name);
-            let is_optional = field.is_optional;
+            let key = if is_identifier(&name) {
+                format!(".{name}")
+            } else {
+                format!("[{}]", quoted(&name, '\''))
+            };
+            let (is_optional, ty) =
+                (field.is_optional, shape.adopt(&format!(".shape{key}"), field));
             fields.push(Param {
                 name,
-                ty: field.ty,
+                ty,
                 is_optional,
                 passing: Passing::ByName,
                 ..Param::default()
