@@ -8,7 +8,7 @@ use crate::source::{Function, Module};
 use crate::syntax::ParseError;
 use crate::test_model::TestReader;
 use crate::watch::{Mark, WatchKind};
-use crate::{Edit, Files, LanguageId, Value};
+use crate::{Edit, Files, LanguageId, Symbol, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileRole {
@@ -37,6 +37,11 @@ pub trait Language: TestReader + Send {
 
     /// Ready-made values of common library types, by the type's own name: dates, decimals, streams.
     fn stock_values(&self) -> Vec<(&'static str, Value)>;
+
+    /// An object that does nothing, for a parameter whose type is an interface that cannot be built.
+    fn stand_in(&self, _class: &Symbol) -> Option<Value> {
+        None
+    }
 
     /// The text that goes before and after a watched span.
     fn watch(&self, kind: WatchKind, mark: Mark) -> (String, String);

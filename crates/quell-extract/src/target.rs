@@ -1,11 +1,11 @@
 //! A constraint, with the checks that together pin it.
 
-use quell_core::constraint::Constraint;
+use quell_core::constraint::{Constraint, ConstraintKind};
 use quell_core::source::{Example, Requirement, Type};
 use quell_core::watch::{Hit, Mark};
-use quell_core::{Edit, Value};
+use quell_core::{Edit, Value, stable_id};
 
-use crate::FunctionId;
+use crate::{Codebase, FunctionId};
 
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -59,6 +59,8 @@ pub(crate) enum Goal {
     /// A call that raises the error of this name.
     Error(String),
     Returns(Promise),
+    /// A call that hits these, and ends differently on a mutant.
+    Differs(Vec<Hit>),
 }
 
 #[derive(Clone, Debug)]
@@ -114,7 +116,43 @@ impl Gap {
     }
 }
 
+impl Target {
+    /// The constraint that a surviving mutant stands for: the function behaves as it does today.
+    pub fn for_mutant(codebase: &Codebase, function: FunctionId, breakage: Breakage, line: u32, description: String) -> Self {
+        let source = &codebase.files[function.file].text;
+        let name = codebase.display_name(function);
+        let body = codebase.function(function).span;
+        let edits = breakage.edits.iter().map(|edit| format!("{}:{}", edit.span.start.saturating_sub(body.start), edit.text));
+        let constraint = Constraint {
+            id: stable_id(&[&source.path, &name, "mutant", &edits.collect::<String>()]),
+            kind: ConstraintKind::Mutation,
+            language: codebase.language.id(),
+            file: source.path.clone(),
+            line,
+            function: name,
+            description,
+        };
+        let check = Check {
+            goal: Goal::Differs(breakage.triggers.clone()),
+            breakage: Some(breakage),
+            is_accepting: false,
+            behaviour: "keeps its present behaviour".to_owned(),
+            subject: None,
+        };
+        let limits = codebase.function(function).literals.clone();
+        Self { constraint, function, checks: vec![check], ignored: None, is_restatement: false, limits }
+    }
+}
+
 impl Goal {
+    /// What a call hits on its way to the goal. Only a goal that has some can be met through a caller.
+    pub(crate) fn approach(&self) -> Option<&[Hit]> {
+        match self {
+            Self::Differs(hits) => Some(hits),
+            _ => self.guard().map(|guard| guard.approach.as_slice()),
+        }
+    }
+
     pub(crate) fn guard(&self) -> Option<&Guard> {
         match self {
             Self::Raise(guard) | Self::Edge(guard, _) => Some(guard),

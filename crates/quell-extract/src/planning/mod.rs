@@ -130,7 +130,9 @@ fn plan(codebase: &Codebase, aim: &Aim, witness: &Examined, expectation: Expecta
         _ => None,
     };
     let behaviour = by_message.unwrap_or_else(|| aim.check.behaviour.clone());
-    TestPlan { subject, behaviour, notes: Vec::new(), script: witness.script.clone(), expectation }
+    let is_mutant = matches!(aim.check.goal, Goal::Differs(_));
+    let notes = is_mutant.then(|| "Pins present behaviour, which no document promises: a mutant survived here.".to_owned());
+    TestPlan { subject, behaviour, notes: notes.into_iter().collect(), script: witness.script.clone(), expectation }
 }
 
 /// Breaks whatever was seen to keep a promise of the docs: a guard, or else an error that passes through.

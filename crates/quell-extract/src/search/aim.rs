@@ -13,6 +13,7 @@ use crate::target::{Edge, Goal, Guard, Input};
 use crate::{Check, Codebase, Target};
 
 const MAX_WITNESSES: usize = 10;
+const MAX_WITNESSES_OF_A_MUTANT: usize = 120;
 
 /// How sure it is that a call would notice the check's violation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,7 +78,7 @@ impl<'a> Aim<'a> {
 
     /// How much of the way an observation went. A call that works is the better base.
     pub(crate) fn nearness(&self, observation: &Observation) -> usize {
-        let approach = self.check.goal.guard().map_or(&[][..], |guard| &guard.approach);
+        let approach = self.check.goal.approach().unwrap_or_default();
         let steps =
             approach.iter().filter(|hit| observation.hits.binary_search(hit).is_ok()).count();
         let has_entered = approach.is_empty() || steps > 0;
@@ -107,6 +108,11 @@ impl<'a> Aim<'a> {
             Goal::Error(error) if is_own_call => raised(observation)
                 .filter(|raised| raised.lineage.contains(error))
                 .map(|_| Certainty::Sure),
+            Goal::Differs(hits) if hits.iter().all(|hit| observation.hits.binary_search(hit).is_ok()) => {
+                // An accident, such as a type error, is no behaviour to pin.
+                let is_meant = works(observation) || raised(observation).is_some_and(|raised| raised.origin.is_some());
+                is_meant.then_some(Certainty::Possible)
+            }
             Goal::Returns(_) if is_own_call => works(observation).then_some(Certainty::Sure),
             _ => None,
         }?;
@@ -167,7 +173,9 @@ impl<'a> Aim<'a> {
             None
         };
         let ending = raised(observation).map(|raised| (&raised.class, raised.place));
-        let route = FxBuildHasher.hash_one((call.entry, &observation.hits, input, ending));
+        // A mutant may show on some values alone, whatever the way through the code.
+        let is_mutant = matches!(self.check.goal, Goal::Differs(_));
+        let route = FxBuildHasher.hash_one((call.entry, &observation.hits, input, ending, is_mutant.then_some(call)));
         let same_route = self.witnesses.iter().position(|known| known.route == route);
         if same_route.is_some_and(|at| {
             (self.witnesses[at].certainty, self.witnesses[at].cost) <= (certainty, cost)
@@ -179,7 +187,7 @@ impl<'a> Aim<'a> {
             .witnesses
             .partition_point(|known| (known.certainty, known.cost) <= (certainty, cost));
         self.witnesses.insert(at, Witness { call: call.clone(), certainty, cost, route });
-        self.witnesses.truncate(MAX_WITNESSES);
+        self.witnesses.truncate(if is_mutant { MAX_WITNESSES_OF_A_MUTANT } else { MAX_WITNESSES });
     }
 }
 

@@ -51,7 +51,7 @@ impl<'a> Explorer<'a> {
                 .or_insert_with(|| codebase.entries_to(target.function))
                 .clone();
             entries
-                .retain(|entry| check.goal.guard().is_some() || entry.function == target.function);
+                .retain(|entry| check.goal.approach().is_some() || entry.function == target.function);
             entries.sort_by_key(|&entry| codebase.visibility_of(entry));
             let lane_of = |entry: Entry| {
                 let lane =

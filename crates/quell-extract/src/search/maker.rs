@@ -360,7 +360,11 @@ impl<'a> Maker<'a> {
                 _ => None,
             }
         });
-        aliased.into_iter().chain(instances).chain(stock).chain(inputs).collect()
+        let mut values: Vec<Value> = aliased.into_iter().chain(instances).chain(stock).chain(inputs).collect();
+        if self.codebase.find_class(symbol).map_or(values.is_empty(), |class| self.codebase.class(class).is_abstract) {
+            values.extend(self.codebase.language.stand_in(symbol));
+        }
+        values
     }
 
     /// Instances of a class and its descendants: those that probes have made, or else guesses.
@@ -391,10 +395,11 @@ impl<'a> Maker<'a> {
                 ),
                 None => Some(Value::New { class: symbol.clone(), args: Vec::new() }),
             };
-            guessed
-                .into_iter()
-                .chain(self.samples.calls_of(&symbol.name).iter().take(2).cloned())
-                .collect()
+            // A class that extends a built-in collection is made as that is.
+            let is_collection = codebase.constructor(class).is_none() && !codebase.class(class).bases.is_empty();
+            let contents = [stock::numbers(&[1, 2, 3]), stock::pair("a", Value::Int(1))].into_iter().filter(|_| is_collection);
+            let filled = contents.map(|value| Value::New { class: symbol.clone(), args: vec![quell_core::Arg::positional(value)] });
+            guessed.into_iter().chain(self.samples.calls_of(&symbol.name).iter().take(2).cloned()).chain(filled).collect()
         };
         interleave(codebase.concrete_family(class).into_iter().take(6).map(of_class).collect())
     }

@@ -21,7 +21,7 @@ pub(crate) fn weight(value: &Value) -> u32 {
         Value::Null | Value::Undefined => 2,
         Value::Bool(_) => 3,
         Value::Float(number) => {
-            3 + number.0.to_string().len().min(24) as u32 / 2
+            3 + number.0.to_string().len().min(24) as u32
                 + if number.0.is_finite() { 0 } else { 8 }
         }
         Value::Str(text) => {
