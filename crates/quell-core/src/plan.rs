@@ -9,6 +9,9 @@ use crate::{Span, Symbol, Value};
 /// The variable that claims call the act's result.
 pub const RESULT: &str = "result";
 
+/// The variable for an object whose making suggests no name.
+const UNNAMED: &str = "subject";
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TestPlan {
     /// The function under test, as a reader would name it: `charge`, `Cart.add`.
@@ -107,6 +110,42 @@ impl Script {
             .any(|value| value.any(&|part| matches!(part, Value::Await(_) | Value::DrainAsync(_))))
     }
 
+    /// Names the object that the act is called on after its class, where nothing in its making did.
+    pub fn name_subject(&mut self, class: &str) {
+        fn rename(value: &mut Value, name: &str) {
+            match value {
+                Value::Local(local) if local == UNNAMED => name.clone_into(local),
+                _ => value.children_mut().into_iter().for_each(|part| rename(part, name)),
+            }
+        }
+        let name = class.to_snake_case();
+        let is_receiver = self.act.any(&|part| matches!(part, Value::Member { object, .. } if **object == Value::Local(UNNAMED.to_owned())));
+        if !is_receiver
+            || !self.is_free(&name)
+            || !name.starts_with(|first: char| first.is_ascii_lowercase())
+        {
+            return;
+        }
+        for step in &mut self.steps {
+            if let Step::Bind { name: bound, .. } = step
+                && bound == UNNAMED
+            {
+                bound.clone_from(&name);
+            }
+            let (Step::Bind { value, .. } | Step::Do(value)) = step;
+            rename(value, &name);
+        }
+        rename(&mut self.act, &name);
+    }
+
+    fn is_free(&self, name: &str) -> bool {
+        name != RESULT
+            && !self
+                .steps
+                .iter()
+                .any(|step| matches!(step, Step::Bind { name: taken, .. } if taken == name))
+    }
+
     fn lay_out_act(&mut self, act: &mut Value) {
         match act {
             Value::Drain(inner)
@@ -168,16 +207,12 @@ impl Script {
 
     fn bind(&mut self, value: Value, name: Option<&str>) -> Value {
         let stem = name.map_or_else(|| variable_name(&value), ToSnakeCase::to_snake_case);
-        let is_free = |name: &String| {
-            name != RESULT
-                && !self
-                    .steps
-                    .iter()
-                    .any(|step| matches!(step, Step::Bind { name: taken, .. } if taken == name))
-        };
+
         let numbered = (2..).map(|count| format!("{stem}_{count}"));
-        let name =
-            [stem.clone(), format!("other_{stem}")].into_iter().chain(numbered).find(is_free);
+        let name = [stem.clone(), format!("other_{stem}")]
+            .into_iter()
+            .chain(numbered)
+            .find(|name| self.is_free(name));
         let name = name.expect("the names never run out");
         self.steps.push(Step::Bind { name: name.clone(), value });
         Value::Local(name)
@@ -206,7 +241,7 @@ fn variable_name(value: &Value) -> String {
     if name.starts_with(|first: char| first.is_ascii_lowercase()) {
         name
     } else {
-        "subject".to_owned()
+        UNNAMED.to_owned()
     }
 }
 

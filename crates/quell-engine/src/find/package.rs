@@ -15,7 +15,7 @@ use super::judging::judge;
 use super::verdicts::{FileVerdicts, unjudged};
 use super::{FindReport, Job, Mode, Notice, Progress};
 use crate::project::Scope;
-use crate::suite::{Suite, Workers};
+use crate::suite::{Metered, Suite, Workers};
 use crate::{Error, Event, Project, Stage};
 
 pub(super) struct Package<'a> {
@@ -114,7 +114,7 @@ impl Package<'_> {
             let key = cache.key_of(job, &grounds.suite);
             let verdicts = match cache.recall(job, &key) {
                 Some(verdicts) => verdicts,
-                None => match workers.with(|runner| judge(&grounds, job, runner)) {
+                None => match workers.with(|runner| self.judge_metered(&grounds, job, runner)) {
                     Err(RunError::Worker(failure)) => inconclusive(job, &failure),
                     judged => judged?,
                 },
@@ -127,6 +127,21 @@ impl Package<'_> {
             largest_first.into_iter().par_bridge().map(run_job).collect::<Result<_, RunError>>()?;
         verdicts.sort_by_key(|(position, _)| *position);
         Ok((state, verdicts.into_iter().map(|(_, verdicts)| verdicts).collect()))
+    }
+
+    fn judge_metered(
+        &self,
+        grounds: &Grounds,
+        job: &Job,
+        runner: &mut dyn Runner,
+    ) -> Result<FileVerdicts, RunError> {
+        let mut runner = Metered::new(runner);
+        let verdicts = judge(grounds, job, &mut runner)?;
+        (self.progress)(Event::Detail(format!(
+            "{}: {runner}",
+            self.codebase.files[job.file].text.path
+        )));
+        Ok(verdicts)
     }
 
     /// Flags every constraint, since the package's runner cannot be used.

@@ -1,6 +1,7 @@
 //! A package's existing tests: what each reaches, and which of them catch a violation.
 
 mod catching;
+mod metered;
 mod warm;
 mod workers;
 
@@ -13,6 +14,7 @@ use quell_extract::Codebase;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use catching::Hunt;
+pub(crate) use metered::Metered;
 pub use warm::WarmWorkers;
 pub(crate) use workers::Workers;
 

@@ -20,6 +20,20 @@ pub(super) fn draft(codebase: &Codebase, id: FunctionId, exit: &Exit) -> Option<
     };
     let demand = demand_of(exit);
     let condition = exit.own_condition().and_then(|(condition, _)| extent(condition));
+    // A local variable's name means little to a reader, where a message says more.
+    let function = codebase.function(id);
+    let is_known_outside = |subject: &String| {
+        let is_it =
+            |term: &Term| matches!(term, Term::Field(_)) && name_of(term).as_ref() == Some(subject);
+        function.params.iter().any(|param| param.name == *subject)
+            || exit.atoms().any(|(atom, _)| terms_of(atom).into_iter().any(is_it))
+    };
+    let kind = demand.as_ref().map(|(_, requirement)| kind_of(requirement));
+    let demand = demand.filter(|(subject, _)| {
+        is_known_outside(subject)
+            || kind == Some(ConstraintKind::Boundary)
+            || wording::from_message(&exit.raise.message.join(" ")).is_none()
+    });
     let behaviour = match &demand {
         Some((subject, requirement)) => wording::rejection(subject, requirement),
         None => wording::refusal(exit),
@@ -32,10 +46,10 @@ pub(super) fn draft(codebase: &Codebase, id: FunctionId, exit: &Exit) -> Option<
         subject: None,
     }];
     checks.extend(bounds::checks(codebase, id.file, exit, &guard, &checks[0].behaviour));
-    let kind = match &demand {
-        _ if checks.len() > 1 => ConstraintKind::Boundary,
-        Some((_, requirement)) => kind_of(requirement),
-        None => ConstraintKind::MustRaise,
+    let kind = if checks.len() > 1 {
+        ConstraintKind::Boundary
+    } else {
+        kind.unwrap_or(ConstraintKind::MustRaise)
     };
     let lines_above = |span: Span| {
         text.get(span.start..exit.raise.span.start).map_or(0, |gap| gap.matches('\n').count())
@@ -179,10 +193,19 @@ pub(super) fn name_of(term: &Term) -> Option<String> {
     }
 }
 
+fn terms_of(atom: &Atom) -> Vec<&Term> {
+    match &atom.test {
+        Test::Compare(comparisons) => {
+            comparisons.iter().flat_map(|each| [&each.left.term, &each.right.term]).collect()
+        }
+        Test::IsNull(term) | Test::IsNotNull(term) | Test::Truthy(term) => vec![term],
+        Test::HasType(term, _) | Test::LacksType(term, _) | Test::Matches(term, _) => vec![term],
+        Test::Opaque => Vec::new(),
+    }
+}
+
 fn constants_of(atom: &Atom) -> Vec<Value> {
-    let Test::Compare(comparisons) = &atom.test else { return Vec::new() };
-    let terms =
-        comparisons.iter().flat_map(|comparison| [&comparison.left.term, &comparison.right.term]);
+    let terms = terms_of(atom).into_iter();
     let constants =
         terms.filter_map(|term| if let Term::Constant(value) = term { Some(value) } else { None });
     constants

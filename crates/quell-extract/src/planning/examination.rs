@@ -54,7 +54,11 @@ pub(super) fn examine_all(
     let mut chosen: Vec<(usize, Examined)> = Vec::new();
     for (index, aim) in explorer.aims.iter().enumerate() {
         chosen.extend(calls_of(prober, aim).into_iter().map(|(entry, call, certainty)| {
-            let script = script_of(call.clone());
+            let mut script = script_of(call.clone());
+            entry
+                .class
+                .into_iter()
+                .for_each(|class| script.name_subject(&codebase.class(class).symbol.name));
             (
                 index,
                 Examined {

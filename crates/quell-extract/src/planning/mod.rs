@@ -41,7 +41,25 @@ pub(crate) fn answers(explorer: &Explorer, prober: &mut Prober) -> Result<Vec<An
             answers[index].reason = None;
         }
     }
+    tell_names_apart(&mut answers);
     Ok(answers)
+}
+
+/// Tests that would share a name take theirs from their messages, where those differ.
+fn tell_names_apart(answers: &mut [Answer]) {
+    let firsts: Vec<TestPlan> =
+        answers.iter().filter_map(|answer| answer.plans.first().cloned()).collect();
+    for plan in answers.iter_mut().flat_map(|answer| &mut answer.plans) {
+        let clashes = |other: &TestPlan| {
+            (&other.subject, &other.behaviour) == (&plan.subject, &plan.behaviour)
+                && other.expectation != plan.expectation
+        };
+        if let (true, Expectation::Raises { message: Some(message), .. }) =
+            (firsts.iter().any(clashes), &plan.expectation)
+        {
+            plan.behaviour = from_message(message).unwrap_or_else(|| plan.behaviour.clone());
+        }
+    }
 }
 
 fn answer(
@@ -123,16 +141,30 @@ fn plan(codebase: &Codebase, aim: &Aim, witness: &Examined, expectation: Expecta
     // A message that is built elsewhere names the test better than the error's class does.
     let by_message = match &expectation {
         Expectation::Raises { message: Some(message), .. }
-            if aim.check.behaviour.ends_with(" error") =>
+            if aim.check.behaviour.ends_with(" error")
+                || aim.check.behaviour.ends_with(" exception") =>
         {
             from_message(message)
         }
         _ => None,
     };
     let behaviour = by_message.unwrap_or_else(|| aim.check.behaviour.clone());
-    let is_mutant = matches!(aim.check.goal, Goal::Differs(_));
-    let notes = is_mutant.then(|| "Pins present behaviour, which no document promises: a mutant survived here.".to_owned());
-    TestPlan { subject, behaviour, notes: notes.into_iter().collect(), script: witness.script.clone(), expectation }
+    let note = match (&aim.check.goal, &expectation) {
+        (Goal::Differs(_), _) => {
+            Some("Pins present behaviour, which no document promises: a mutant survived here.")
+        }
+        (_, Expectation::Raises { .. }) if aim.check.is_accepting => {
+            Some("The value is within the bound: the error comes from a later check.")
+        }
+        _ => None,
+    };
+    TestPlan {
+        subject,
+        behaviour,
+        notes: note.map(str::to_owned).into_iter().collect(),
+        script: witness.script.clone(),
+        expectation,
+    }
 }
 
 /// Breaks whatever was seen to keep a promise of the docs: a guard, or else an error that passes through.

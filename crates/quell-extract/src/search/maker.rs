@@ -360,8 +360,13 @@ impl<'a> Maker<'a> {
                 _ => None,
             }
         });
-        let mut values: Vec<Value> = aliased.into_iter().chain(instances).chain(stock).chain(inputs).collect();
-        if self.codebase.find_class(symbol).map_or(values.is_empty(), |class| self.codebase.class(class).is_abstract) {
+        let mut values: Vec<Value> =
+            aliased.into_iter().chain(instances).chain(stock).chain(inputs).collect();
+        if self
+            .codebase
+            .find_class(symbol)
+            .map_or(values.is_empty(), |class| self.codebase.class(class).is_abstract)
+        {
             values.extend(self.codebase.language.stand_in(symbol));
         }
         values
@@ -396,10 +401,20 @@ impl<'a> Maker<'a> {
                 None => Some(Value::New { class: symbol.clone(), args: Vec::new() }),
             };
             // A class that extends a built-in collection is made as that is.
-            let is_collection = codebase.constructor(class).is_none() && !codebase.class(class).bases.is_empty();
-            let contents = [stock::numbers(&[1, 2, 3]), stock::pair("a", Value::Int(1))].into_iter().filter(|_| is_collection);
-            let filled = contents.map(|value| Value::New { class: symbol.clone(), args: vec![quell_core::Arg::positional(value)] });
-            guessed.into_iter().chain(self.samples.calls_of(&symbol.name).iter().take(2).cloned()).chain(filled).collect()
+            let is_collection =
+                codebase.constructor(class).is_none() && !codebase.class(class).bases.is_empty();
+            let contents = [stock::numbers(&[1, 2, 3]), stock::pair("a", Value::Int(1))]
+                .into_iter()
+                .filter(|_| is_collection);
+            let filled = contents.map(|value| Value::New {
+                class: symbol.clone(),
+                args: vec![quell_core::Arg::positional(value)],
+            });
+            guessed
+                .into_iter()
+                .chain(self.samples.calls_of(&symbol.name).iter().take(2).cloned())
+                .chain(filled)
+                .collect()
         };
         interleave(codebase.concrete_family(class).into_iter().take(6).map(of_class).collect())
     }
@@ -455,9 +470,9 @@ impl<'a> Maker<'a> {
             let optional = if is_required(param) { 0 } else { 4 };
             let is_of_declared_type = param.ty != Type::Unknown && admits(&param.ty, value);
             optional
-                + match values.iter().position(|known| known == value) {
-                    Some(rank) => rank.min(4) as u32 + weight(value) / 4,
-                    None => weight(value) + if is_of_declared_type { 4 } else { 7 },
+                + match values.iter().take(8).position(|known| known == value) {
+                    Some(rank) => rank.min(4) as u32 + weight(value) / 3,
+                    None => weight(value) + if is_of_declared_type { 3 } else { 5 },
                 }
         };
         let receiver = call.receiver.as_ref().map_or(0, |receiver| {

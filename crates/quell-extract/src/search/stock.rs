@@ -10,7 +10,9 @@ pub(crate) fn numbers(values: &[i64]) -> Value {
 pub(crate) fn callbacks() -> Vec<Value> {
     let returning = [Value::Null, Value::Bool(true), Value::Bool(false), Value::Int(1)];
     let returning = returning.map(|value| Value::Callback(Callback::Returns(Box::new(value))));
-    [Value::Callback(Callback::Identity)].into_iter().chain(returning).collect()
+    let mut callbacks = returning.to_vec();
+    callbacks.insert(1, Value::Callback(Callback::Identity));
+    callbacks
 }
 
 pub(crate) fn pair(key: &str, value: Value) -> Value {

@@ -1,6 +1,6 @@
 //! How much a value asks of a reader. The search prefers light ones.
 
-use quell_core::Value;
+use quell_core::{Callback, Value};
 
 /// Outweighs any plain argument, so that private names are a last resort.
 pub(crate) const PRIVATE_NAME: u32 = 60;
@@ -21,8 +21,7 @@ pub(crate) fn weight(value: &Value) -> u32 {
         Value::Null | Value::Undefined => 2,
         Value::Bool(_) => 3,
         Value::Float(number) => {
-            3 + number.0.to_string().len().min(24) as u32
-                + if number.0.is_finite() { 0 } else { 8 }
+            3 + number.0.to_string().len().min(24) as u32 + if number.0.is_finite() { 0 } else { 8 }
         }
         Value::Str(text) => {
             let odd = text.chars().map(|letter| {
@@ -40,6 +39,7 @@ pub(crate) fn weight(value: &Value) -> u32 {
         Value::Assign { name: member, .. } => 14 + name(member),
         Value::Prepared { steps, .. } => 2 + 3 * steps.len() as u32,
         Value::Fixture(_) => 12,
+        Value::Callback(Callback::Identity) => 8,
         _ => 4,
     };
     own + value.children().into_iter().map(weight).sum::<u32>()
