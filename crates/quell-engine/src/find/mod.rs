@@ -5,6 +5,7 @@ mod candidates;
 mod delivery;
 mod imports;
 mod judging;
+mod mutations;
 mod options;
 mod package;
 mod report;
@@ -136,6 +137,7 @@ impl Project {
         options: &FindOptions,
         report: &mut FindReport,
     ) -> Vec<Job> {
+        let mutations = self.mutation_targets(codebase, scope, options, report);
         let job_of = |file: usize| {
             let source = &codebase.files[file];
             let mut targets = if scope.has_file(&source.text.path) {
@@ -143,6 +145,7 @@ impl Project {
             } else {
                 return None;
             };
+            targets.extend(mutations.iter().filter(|it| it.function.file == file).cloned());
             let is_whole_file = options.diff.is_none() && options.only.is_none();
             if !is_whole_file {
                 let lines = LineIndex::new(&source.text.text);
