@@ -9,7 +9,8 @@ const CHECKS: &[&str] = &[
     "cargo fmt --check --manifest-path examples/embedding/Cargo.toml",
     "ruff check --no-cache crates/quell-lang-python/worker",
     "mypy --strict --cache-dir target/mypy crates/quell-lang-python/worker",
-    "eslint --config crates/quell-lang-js/worker/eslint.config.cjs crates/quell-lang-js/worker",
+    "eslint --config crates/quell-lang-js/worker/eslint.config.cjs crates/quell-lang-js/worker \
+     crates/quell-cli/tests/cli/mcp",
     "tsc --project crates/quell-lang-js/worker --typeRoots target/tools/node/node_modules/@types",
     "phpcs --standard=crates/quell-lang-php/worker/phpcs.xml",
     "cargo clippy --workspace --all-targets -- -D warnings",

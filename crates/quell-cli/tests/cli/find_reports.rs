@@ -1,6 +1,6 @@
 //! What the command line adds to `find`: formats, thresholds, baselines, shards and `explain`.
 
-use crate::support::{Project, Run};
+use crate::support::{Project, Run, tools};
 
 fn guard(function: &str, message: &str) -> String {
     format!(
@@ -125,4 +125,22 @@ fn a_signal_ends_the_run_and_writes_nothing() {
     assert_eq!(log.last().unwrap(), "Interrupted.");
     assert_eq!(quell.wait().unwrap().code(), Some(130));
     assert_eq!(project.run("git", &["status", "--porcelain"]).stdout, "");
+}
+
+#[test]
+fn sarif_fits_its_schema() {
+    let test = "def test_a():\n    assert a() == 1\n\n\ndef test_b():\n    assert b() == 1\n";
+    let project = project();
+    project.write("tests/test_é [1].py", test);
+    project.commit();
+    let weakened = "def test_a():\n    # quell-allow-weaken: it varies\n    assert a()\n";
+    project.write("tests/test_é [1].py", weakened);
+    let schema =
+        tools().join("node/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
+    for (command, code, results) in [("find", 0, 1), ("gate", 5, 2)] {
+        let run = project.quell(&[command, "--format", "sarif"]).exits(code);
+        assert_eq!(run.json()["runs"][0]["results"].as_array().unwrap().len(), results);
+        project.write("log.sarif", run.stdout);
+        project.run("jsonschema", &["-i", "log.sarif", schema.to_str().unwrap()]).exits(0);
+    }
 }

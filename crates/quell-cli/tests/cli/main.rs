@@ -3,5 +3,6 @@
 mod find_reports;
 mod init;
 mod js;
+mod mcp;
 mod support;
 mod usage;

@@ -12,7 +12,10 @@ pub fn explain(constraint: &Constraint) -> String {
     let mut text = format!("{} {kind}: {}\n", paint(STRONG, section.title()), section.meaning());
     text += &headline(section, constraint);
     text.extend(constraint.reason.iter().map(|reason| sanitize::block(&reason.message, "    ")));
-    text.extend(constraint.evidence.iter().map(evidence));
+    for (at, shown) in constraint.evidence.iter().enumerate() {
+        text +=
+            &evidence(shown, at > 0 && constraint.evidence[at - 1].test_code == shown.test_code);
+    }
     if !constraint.gates.is_empty() {
         text += &format!("\n{}\n", paint(STRONG, "Gates"));
         let width = constraint.gates.iter().map(|result| result.gate.len()).max().unwrap_or(0);
@@ -21,7 +24,7 @@ pub fn explain(constraint: &Constraint) -> String {
     text
 }
 
-fn evidence(evidence: &Evidence) -> String {
+fn evidence(evidence: &Evidence, repeats_test: bool) -> String {
     let title = sanitize::line(&format!("When {}:", evidence.violation));
     let mut text = format!("\n{}\n", paint(STRONG, title));
     text += &style::diff(&evidence.diff, "    ");
@@ -29,7 +32,7 @@ fn evidence(evidence: &Evidence) -> String {
         Some(test) => format!("  {} fails.\n", sanitize::line(&words::test(test))),
         None => "  No test is known to fail.\n".to_owned(),
     };
-    if let Some(code) = &evidence.test_code {
+    if let Some(code) = evidence.test_code.as_ref().filter(|_| !repeats_test) {
         text += &format!("\n{}", sanitize::block(code.trim_matches(['\r', '\n']), "    "));
     }
     text

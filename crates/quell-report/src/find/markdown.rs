@@ -10,10 +10,10 @@ const LIST_BYTES: usize = 6500;
 pub fn markdown(report: &Report) -> String {
     let after_fix = words::score_after_fix(&report.summary).map(|score| format!(" ({score})"));
     let mut text = format!(
-        "## Quell: {}\n\n{}{}.\n",
+        "## Quell: {}{}\n\n{}.\n",
         words::score(report),
-        words::totals(report),
-        after_fix.unwrap_or_default()
+        after_fix.unwrap_or_default(),
+        words::totals(report)
     );
     let errors = report.runner_errors.iter();
     text += &fitted(errors.map(|error| format!("\n**Error:** {}\n", cell(error))));
