@@ -2,11 +2,14 @@
 //!
 //! An Act whose result or error is asserted on matters by construction. Any other is replaced by null.
 
+use std::sync::LazyLock;
+
 use heck::ToSnakeCase;
 use quell_core::runner::{RunError, Status, Trial, TrialResult};
 use quell_core::test_model::{Call, Expr, Kind, Run};
 use quell_core::{Edit, FileText, Span, Value, apply_edits};
 use quell_extract::Mutant;
+use regex::Regex;
 
 use super::MutantVerdict;
 use super::arena::Arena;
@@ -26,21 +29,13 @@ const REQUESTS: &[&str] = &[
     "deleteJson",
     "artisan",
 ];
-/// How a test says that not failing is what it checks, in lower case and with only the letters.
-const EXPECTS_NO_ERROR: &[&str] = &[
-    "notraise",
-    "notthrow",
-    "nottothrow",
-    "notreject",
-    "nullcontext",
-    "nottoperformassertions",
-    "notperformassertions",
-    "noexception",
-    "noerror",
-    "withouterror",
-    "notcrash",
-    "notfail",
-];
+/// How a test says, in its code, name or comments, that not failing is what it checks.
+static EXPECTS_NO_ERROR: LazyLock<Regex> = LazyLock::new(|| {
+    let denials = "not|notto|wont|doesnt|no|without|never";
+    let harms = "rais|throw|reject|crash|fail|break|error|exception|warn|performassertions";
+    Regex::new(&format!("({denials})({harms})|nullcontext|addtoassertioncount"))
+        .expect("the pattern is valid")
+});
 /// How many mutants are tried at a time in a test's defence.
 const DEFENCE_BATCH: usize = 16;
 
@@ -120,7 +115,7 @@ fn act_of<'a>(arena: &Arena, group: &Group<'a>) -> Option<Vec<&'a Call>> {
         group.file.code_of(case)?.replace(|it: char| !it.is_alphabetic(), "").to_lowercase();
     let run = case.body();
     let effective = || run.assertions.iter().filter(|it| it.is_effective());
-    if EXPECTS_NO_ERROR.iter().any(|words| letters.contains(words))
+    if (effective().next().is_none() && EXPECTS_NO_ERROR.is_match(&letters))
         || effective().any(|it| it.claim.is_about_error())
     {
         return None;
@@ -146,19 +141,17 @@ fn act_of<'a>(arena: &Arena, group: &Group<'a>) -> Option<Vec<&'a Call>> {
 
     let title = format!("_{}_", case.name.to_snake_case());
     let is_in_title =
-        |call: &&&Call| title.contains(&format!("_{}", call.expr.name().to_snake_case()));
-    let act = match unused.iter().rfind(is_in_title) {
-        Some(named) => named,
-        None => {
-            // An observed call that takes an input, or gives the test its name, is the Act itself.
-            let is_act = |call: &&Call| {
-                !call.expr.is(Kind::New)
-                    && !is_constructor(arena, call)
-                    && (is_in_title(&call) || !call.expr.arguments().is_empty())
-            };
-            unused.last().filter(|_| !observed.iter().any(is_act))?
-        }
-    };
+        |call: &Call| title.contains(&format!("_{}", call.expr.name().to_snake_case()));
+    // An observed call that gives the test its name, or else takes an input, is the Act itself.
+    let observed =
+        || observed.iter().filter(|call| !call.expr.is(Kind::New) && !is_constructor(arena, call));
+    if observed().any(|call| is_in_title(call) && !call.expr.arguments().is_empty()) {
+        return None;
+    }
+    let act = unused.iter().rfind(|call| is_in_title(call)).or_else(|| {
+        let is_act = |call: &&Call| is_in_title(call) || !call.expr.arguments().is_empty();
+        unused.last().filter(|_| !observed().any(is_act))
+    })?;
     Some(unused.iter().copied().filter(|call| call.expr.name() == act.expr.name()).collect())
 }
 

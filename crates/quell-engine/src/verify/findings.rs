@@ -41,7 +41,7 @@ pub(super) fn uncaused(uncaused: &Uncaused) -> Finding {
 pub(super) fn survivor(mutant: &Mutant, judged: &JudgedMutant) -> Option<Finding> {
     (judged.verdict == MutantVerdict::Survived).then(|| {
         let message =
-            format!("in {}, no test notices when {}", judged.function, judged.description);
+            format!("no test notices when, in `{}`, {}", judged.function, judged.description);
         let nearest = judged
             .test
             .as_ref()

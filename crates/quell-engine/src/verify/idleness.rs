@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use quell_core::runner::{RunError, Status};
-use quell_core::test_model::{Expr, Kind};
+use quell_core::test_model::{Assertion, Expr, Kind, TestCase};
 use quell_extract::{Attack, Mutant};
 use rustc_hash::FxHashSet;
 
@@ -124,7 +124,8 @@ pub(super) fn idle_groups<'a>(
         count *= 2;
     }
     let idle = accused.into_iter().filter(|one| !one.is_cleared).map(|one| Idle {
-        is_doubtful: one.is_unsettled || looks_elsewhere(arena, &one),
+        is_doubtful: !asserts_only_constants(one.group)
+            && (one.is_unsettled || looks_elsewhere(arena, &one)),
         group: one.group,
         passed: one.passed,
     });
@@ -136,7 +137,18 @@ fn body_calls<'a>(group: &Group<'a>) -> impl Iterator<Item = &'a Expr> {
     calls.filter(|call| !call.origin.in_setup).map(|call| &call.expr)
 }
 
-/// Whether it asserts something real that comes from no function that was mutated.
+fn asserts_only_constants(group: &Group) -> bool {
+    let is_constant = |it: &Assertion| {
+        it.claim.subject.is_constant()
+            && (it.claim.expected.is_constant() || it.claim.expected.is(Kind::Absent))
+    };
+    group
+        .case
+        .map(TestCase::body)
+        .is_some_and(|run| !run.assertions.is_empty() && run.assertions.iter().all(is_constant))
+}
+
+/// Whether it checks something real that comes from no function that was mutated.
 fn looks_elsewhere(arena: &Arena, accused: &Accused) -> bool {
     let Some(case) = accused.group.case else { return true };
     let (run, tests) = (case.body(), &accused.group.tests);
@@ -157,5 +169,8 @@ fn looks_elsewhere(arena: &Arena, accused: &Accused) -> bool {
         |call: &Expr| !run.mocks.is_empty() && !arena.codebase.named(call.name()).is_empty();
     let acts = body_calls(accused.group)
         .any(|call| if runs(call) { accused.passed > 0 } else { is_mocked(call) });
-    asserts_outside && !acts
+    // A command that must succeed needs no assertion.
+    let runs_outside = run.assertions.is_empty()
+        && body_calls(accused.group).any(|call| call.module().is_some() && !is_mock(call));
+    (asserts_outside || runs_outside) && !acts
 }

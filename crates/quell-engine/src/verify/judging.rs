@@ -3,14 +3,15 @@
 use quell_core::runner::{RunError, Runner, Status};
 use quell_extract::{Breakage, Mutant};
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::MutantVerdict;
 use super::arena::Arena;
 use super::trials::{BATCH, Bout, BoutResult};
 use crate::{Event, Stage};
 
-/// One of the cheapest tests usually fails, and trying those first spares loading the other files.
-const FIRST_TESTS: usize = 24;
+/// One of the first tests usually fails, and trying only those spares loading the other files.
+const FIRST_TESTS: usize = 100;
 /// After this many tests that prove unreliable, the rest are not tried.
 const MAX_SETBACKS: usize = 4;
 
@@ -68,6 +69,7 @@ fn narrow_at_load(
     Ok(())
 }
 
+/// Of the mutants that the same tests reach, one goes first. The test that catches it is likely to catch the others.
 fn judge_batch(
     arena: &Arena,
     mutants: &mut [Mutant],
@@ -75,16 +77,14 @@ fn judge_batch(
     runner: &mut dyn Runner,
 ) -> Result<Vec<Ending>, RunError> {
     let mut standings: Vec<Standing> = suspects.iter().map(|tests| Standing::new(tests)).collect();
-    let mut most = FIRST_TESTS;
-    loop {
-        let open: Vec<usize> =
-            (0..mutants.len()).filter(|&at| !standings[at].untried.is_empty()).collect();
-        if open.is_empty() {
-            return Ok(standings.into_iter().map(Standing::finish).collect());
-        }
+    let mut seen = FxHashSet::default();
+    let mut open: Vec<usize> = (0..mutants.len())
+        .filter(|&at| !suspects[at].is_empty() && seen.insert(&suspects[at]))
+        .collect();
+    while !open.is_empty() {
         let bout = |&at: &usize| Bout {
             mutant: &mutants[at],
-            tests: next_tests(arena, &standings[at].untried, most),
+            tests: next_tests(arena, at, &standings),
             stop_at_failure: true,
         };
         let results = arena.fight(&open.iter().map(bout).collect::<Vec<_>>(), runner)?;
@@ -96,15 +96,29 @@ fn judge_batch(
                 (mutants[at].breakage, standings[at]) = (other, Standing::new(&suspects[at]));
             }
         }
-        most = usize::MAX;
+        open = (0..mutants.len()).filter(|&at| !standings[at].untried.is_empty()).collect();
     }
+    Ok(standings.into_iter().map(Standing::finish).collect())
 }
 
-/// A trial can have one stand-in file, so with those it keeps to one file.
-fn next_tests(arena: &Arena, untried: &[u32], most: usize) -> Vec<u32> {
-    let file = |test: u32| &arena.suite.id(test).file;
-    let fits = |test: &u32| arena.stand_ins.is_empty() || file(*test) == file(untried[0]);
-    untried.iter().copied().filter(fits).take(most).collect()
+/// The tests that caught the nearest mutants, then the cheapest.
+fn next_tests(arena: &Arena, at: usize, standings: &[Standing]) -> Vec<u32> {
+    let mut distances = FxHashMap::<u32, usize>::default();
+    for (other, Standing { ending, .. }) in standings.iter().enumerate() {
+        if let (MutantVerdict::Caught, Some(test)) = (ending.verdict, ending.test) {
+            let distance = distances.entry(test).or_insert(usize::MAX);
+            *distance = at.abs_diff(other).min(*distance);
+        }
+    }
+    let mut tests = standings[at].untried.clone();
+    tests.sort_by_key(|test| distances.get(test).copied().unwrap_or(usize::MAX));
+    // A trial can have one stand-in file, so with those it keeps to one file.
+    let first_file = &arena.suite.id(tests[0]).file;
+    tests.retain(|&test| arena.stand_ins.is_empty() || arena.suite.id(test).file == *first_file);
+    if standings[at].unloaded.is_none() && !standings[at].was_loaded {
+        tests.truncate(FIRST_TESTS);
+    }
+    tests
 }
 
 impl Standing {

@@ -4,7 +4,6 @@ use quell_core::FileText;
 use quell_core::runner::{RunError, Runner, Status, TestResult, Trial, TrialResult};
 use quell_extract::Mutant;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::arena::Arena;
 
@@ -65,37 +64,34 @@ impl Arena<'_> {
         Ok(batches.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }
 
-    /// Bouts of the same tests share one control, which goes as far as the last test that went wrong.
-    pub fn fight(
+    /// Where a test went wrong, the same tests run again on the real code. Bouts that begin alike share that run.
+    pub fn fight<'b>(
         &self,
-        bouts: &[Bout],
+        bouts: &'b [Bout],
         runner: &mut dyn Runner,
     ) -> Result<Vec<BoutResult>, RunError> {
         let trial = |bout: &Bout| self.trial(&bout.tests, Some(bout.mutant), bout.stop_at_failure);
         let results = runner.run(&bouts.iter().map(trial).collect::<Vec<_>>())?;
 
-        let mut extents: FxHashMap<&[u32], usize> = FxHashMap::default();
-        for (bout, result) in bouts.iter().zip(&results) {
-            if result.tests.iter().any(went_wrong) {
-                let last_run = result.tests.iter().rposition(|test| test.status != Status::NotRun);
-                let extent = extents.entry(&bout.tests).or_default();
-                *extent = last_run.map_or(0, |at| at + 1).max(*extent);
-            }
-        }
-        let controls: Vec<Trial> = extents
-            .iter()
-            .map(|(tests, &extent)| self.trial(&tests[..extent], None, false))
-            .collect();
+        let ran = |bout: &'b Bout, result: &TrialResult| -> &'b [u32] {
+            let last = result.tests.iter().rposition(|test| test.status != Status::NotRun);
+            &bout.tests[..last.map_or(0, |at| at + 1)]
+        };
+        let troubled = bouts.iter().zip(&results).filter(|(_, it)| it.tests.iter().any(went_wrong));
+        let mut sequences: Vec<&[u32]> = troubled.map(|(bout, result)| ran(bout, result)).collect();
+        sequences.sort_unstable_by(|one, other| other.cmp(one));
+        sequences.dedup_by(|shorter, longer| longer.starts_with(shorter));
+        let controls: Vec<Trial> =
+            sequences.iter().map(|tests| self.trial(tests, None, false)).collect();
         let controls = if controls.is_empty() { Vec::new() } else { runner.run(&controls)? };
-        let controls: FxHashMap<&[u32], TrialResult> =
-            extents.keys().copied().zip(controls).collect();
 
-        let read = |(bout, result): (&Bout, TrialResult)| {
+        let read = |(bout, result): (&'b Bout, TrialResult)| {
+            let control = sequences.iter().position(|tests| tests.starts_with(ran(bout, &result)));
             let is_loaded = result.violation_loaded;
             let sighting = |(at, seen): (usize, TestResult)| Sighting {
                 test: bout.tests[at],
                 is_unreliable: went_wrong(&seen)
-                    && (controls[&bout.tests[..]].tests[at].status != Status::Passed
+                    && (control.is_none_or(|it| controls[it].tests[at].status != Status::Passed)
                         || (seen.status == Status::Failed && !is_loaded)),
                 status: seen.status,
                 message: seen.message,

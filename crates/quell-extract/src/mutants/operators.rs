@@ -160,7 +160,9 @@ fn unnegated(source: &Source, node: Node) -> Option<Draft> {
 
 fn literal(source: &Source, node: Node) -> Option<Draft> {
     let (text, parent) = (source.text(node), node.parent()?);
-    let is_key = parent.field("key") == Some(node) || source.kind(parent) == Construct::Member;
+    let is_key = source.kind(parent) == Construct::Member
+        || node.next_sibling().is_some_and(|sign| sign.kind() == "=>")
+        || parent.field("key") == Some(node);
     let new = match source.kind(node) {
         _ if steers_loop(source, node) || steers_loop(source, parent) => return None,
         Construct::Boolean => Value::Bool(!text.eq_ignore_ascii_case("true")),
@@ -177,11 +179,13 @@ fn literal(source: &Source, node: Node) -> Option<Draft> {
         _ => dummy_text(),
     };
     let (edit, old) = (source.replacement(node, &new), source.quote(node));
-    let summary = format!("{old} becomes `{}`", edit.text);
+    let is_telling = |it: &Node| !matches!(source.kind(*it), Construct::Other | Construct::Wrapper);
+    let context = source.ancestors(node).into_iter().find(is_telling)?;
+    let summary = format!("{old} becomes `{}` in {}", edit.text, source.quote(context));
     Some(mutation(
         edit,
         summary,
-        format!("Assert an exact result of FUNCTION that depends on {old}."),
+        format!("Assert an exact result of FUNCTION that depends on this {old}."),
     ))
 }
 

@@ -58,7 +58,7 @@ pub(super) fn drafts(source: &Source, node: Node) -> Option<Draft> {
         (_, Value::Bool(_)) => "Assert a case in which FUNCTION gives false here.",
         _ => ASSERT_VALUE,
     };
-    let summary = format!("it always returns `{printed}` for {}", source.quote(value));
+    let summary = format!("it returns `{printed}` in place of {}", source.quote(value));
     // As the body of an arrow function, braces would be a block.
     let text = if node == scope && printed == "{}" { "({})".to_owned() } else { printed };
     Some(Draft::new(attack, Edit::new(result.span(), text), summary, advice))
