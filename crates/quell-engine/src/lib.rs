@@ -18,6 +18,7 @@ mod event;
 mod find;
 pub mod init;
 mod languages;
+mod model;
 mod project;
 mod suite;
 mod survivors;
@@ -26,8 +27,9 @@ mod write;
 
 pub use error::Error;
 pub use event::{Event, Stage};
-pub use find::{FindOptions, FindReport, Mode, Notice, Totals};
+pub use find::{CheckOptions, FindOptions, FindReport, Mode, Notice, ReproduceOptions, Totals};
 pub use languages::test_readers;
+pub use model::ModelSettings;
 pub use project::{Detected, Options, Project, Settings, sandbox_level};
 pub use suite::WarmWorkers;
 pub use verify::{JudgedMutant, MutantVerdict, Proof, VERIFY_RULES, VerifyOptions, VerifyReport};

@@ -7,11 +7,13 @@ mod codebase;
 mod constraints;
 mod mutants;
 mod planning;
+mod reproduce;
 mod search;
 mod target;
 
 pub use codebase::{Codebase, FunctionId, Samples, SourceFile};
-pub use constraints::targets;
+pub use constraints::{custom_targets, swallowing, targets};
 pub use mutants::{Attack, Mutant, Places, extent, mutants};
+pub use reproduce::{Naming, Reproduction, suspects};
 pub use search::{Answer, Search};
 pub use target::{Breakage, Check, Target};

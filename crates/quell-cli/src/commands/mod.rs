@@ -9,6 +9,7 @@ mod init;
 mod man;
 mod mcp;
 mod merge;
+mod reproduce;
 mod schema;
 pub mod verify;
 
@@ -38,6 +39,7 @@ commands! {
     Find => find,
     Gate => gate,
     Verify => verify,
+    Reproduce => reproduce,
     Hook => hook,
     Mcp => mcp,
     Init => init,

@@ -111,8 +111,11 @@ impl<'a> Cache<'a> {
         );
         Self {
             package,
-            // What an embedder's gate decides cannot be hashed.
-            is_on: !project.options.no_cache && project.options.gates.is_empty(),
+            // What an embedder's gate, a model or a caller's test decides cannot be hashed.
+            is_on: !project.options.no_cache
+                && project.options.gates.is_empty()
+                && project.model.is_none()
+                && package.jobs.iter().all(|job| job.supplied.is_none()),
             environment: stable_id(&[env!("CARGO_PKG_VERSION"), runner, &facts]),
             project_key: package.fingerprints.of_all(),
             common: OnceLock::new(),

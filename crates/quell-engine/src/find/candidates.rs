@@ -14,9 +14,10 @@ use rustc_hash::FxHashSet;
 
 use super::Job;
 use super::package::Grounds;
+use crate::Project;
 
-const TIMEOUT_ON_CORRECT: Duration = Duration::from_secs(10);
-const TIMEOUT_ON_VIOLATED: Duration = Duration::from_secs(2);
+pub(super) const TIMEOUT_ON_CORRECT: Duration = Duration::from_secs(10);
+pub(super) const TIMEOUT_ON_VIOLATED: Duration = Duration::from_secs(2);
 /// How many of the test files that run a source file are searched for a duplicate.
 const MAX_RELATED_FILES: usize = 8;
 
@@ -61,13 +62,13 @@ impl Candidate {
     }
 }
 
-fn result(gate: &str, verdict: Verdict) -> GateResult {
+pub(super) fn result(gate: &str, verdict: Verdict) -> GateResult {
     GateResult { gate: gate.to_owned(), verdict }
 }
 
 pub(super) struct Examiner<'a> {
-    grounds: &'a Grounds<'a>,
-    job: &'a Job,
+    pub grounds: &'a Grounds<'a>,
+    pub job: &'a Job,
     existing_text: Option<String>,
     existing_tests: OnceCell<Vec<(TestId, InspectedTest)>>,
 }
@@ -139,13 +140,7 @@ impl<'a> Examiner<'a> {
         let shared = self.shared_additions(&printed);
         let file = FileText::new(&self.job.test_file, printed.text);
         let inspection = language.inspect(&file.path, &file.text, project.files());
-        let existing = self.existing_tests.get_or_init(|| self.related_tests());
-        let own_gates = quell_gates::candidate_gates();
-        let gates: Vec<&dyn Gate> = own_gates
-            .iter()
-            .map(Box::as_ref)
-            .chain(project.options.gates.iter().map(|gate| &**gate))
-            .collect();
+        let existing = self.existing_tests();
         for (candidate, test) in candidates.iter_mut().zip(&printed.tests) {
             let spans = [&[test.span], shared.as_slice()].concat();
             let subject = gate::Candidate {
@@ -157,14 +152,12 @@ impl<'a> Examiner<'a> {
                 existing,
                 limits: &candidate.limits,
             };
-            let mut results: Vec<GateResult> = Vec::new();
-            for gate in &gates {
-                if results.iter().all(|result| result.verdict.is_pass()) {
-                    results.push(result(gate.name(), gate.check(&subject)));
-                }
-            }
-            candidate.gates = results;
+            candidate.gates = reading_gates(project, &subject);
         }
+    }
+
+    pub(super) fn existing_tests(&self) -> &[(TestId, InspectedTest)] {
+        self.existing_tests.get_or_init(|| self.related_tests())
     }
 
     /// The new lines that belong to no one test, such as imports.
@@ -312,7 +305,20 @@ impl<'a> Examiner<'a> {
     }
 }
 
-fn on_correct(test: &TestResult) -> Verdict {
+/// The gates that only read, up to the first that does not pass.
+pub(super) fn reading_gates(project: &Project, candidate: &gate::Candidate) -> Vec<GateResult> {
+    let own_gates = quell_gates::candidate_gates();
+    let added = project.options.gates.iter().map(|gate| &**gate);
+    let mut results: Vec<GateResult> = Vec::new();
+    for gate in own_gates.iter().map(Box::<dyn Gate>::as_ref).chain(added) {
+        if results.iter().all(|result| result.verdict.is_pass()) {
+            results.push(result(gate.name(), gate.check(candidate)));
+        }
+    }
+    results
+}
+
+pub(super) fn on_correct(test: &TestResult) -> Verdict {
     match test.status {
         Status::Passed => Verdict::Pass("it passes on the code as it is".to_owned()),
         Status::Failed => Verdict::Fail(format!("it fails on the code as it is: {}", test.message)),
@@ -320,7 +326,7 @@ fn on_correct(test: &TestResult) -> Verdict {
     }
 }
 
-fn on_violated(breakage: &Breakage, outcome: &TrialResult) -> Verdict {
+pub(super) fn on_violated(breakage: &Breakage, outcome: &TrialResult) -> Verdict {
     let test = &outcome.tests[0];
     match test.status {
         Status::Passed | Status::Failed if !outcome.violation_loaded => {

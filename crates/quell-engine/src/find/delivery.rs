@@ -11,7 +11,7 @@ use quell_core::{FileText, Span};
 
 use super::package::Package;
 use super::verdicts::FileVerdicts;
-use super::{FindReport, Mode, scaffolds};
+use super::{FindReport, Mode, authored, scaffolds};
 use crate::project::StoredText;
 use crate::suite::Workers;
 use crate::{Error, Event, Project, Stage};
@@ -109,8 +109,16 @@ impl Delivery<'_> {
             .flat_map(|parcel| parcel.items)
             .for_each(|item| fates[item.job].push(item.fate));
         for ((job, verdicts), fates) in self.package.jobs.iter().zip(verdicts).zip(fates) {
+            for decided in verdicts.constraints.iter_mut().filter(|_| self.mode == Mode::Fix) {
+                authored::write(
+                    self.package.project,
+                    &*self.workers.toolchain,
+                    &mut decided.judged,
+                    report,
+                )?;
+            }
             self.settle(verdicts, &fates);
-            if self.mode == Mode::Fix {
+            if self.mode == Mode::Fix && job.supplied.is_none() {
                 scaffolds::write(self.package, job, &mut verdicts.constraints, report);
             }
         }

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 
-use quell_core::constraint::{Outcome, Reason, ReasonCode};
+use quell_core::constraint::{ConstraintKind, Outcome, Reason, ReasonCode};
 use quell_core::gate::{FAILS_ON_VIOLATED, GateResult, Verdict};
 use quell_core::plan::{Script, TestPlan};
 use quell_core::runner::{RunError, Runner, TestId};
 use quell_extract::{Breakage, Check, Search, Target};
 
 use super::Job;
+use super::authored::Authors;
 use super::candidates::{Candidate, Examiner};
 use super::package::Grounds;
 use super::verdicts::{Decided, FileVerdicts, evidence, unjudged};
@@ -48,10 +49,10 @@ pub(super) fn judge(
     job: &Job,
     runner: &mut dyn Runner,
 ) -> Result<FileVerdicts, RunError> {
-    let checks = job
-        .targets
-        .iter()
-        .flat_map(|target| target.checks.iter().map(move |check| (target, check)));
+    let (custom, read): (Vec<&Target>, Vec<&Target>) =
+        job.targets.iter().partition(|target| target.constraint.kind == ConstraintKind::Custom);
+    let checks =
+        read.into_iter().flat_map(|target| target.checks.iter().map(move |check| (target, check)));
     let mut cases: Vec<Case> = checks
         .map(|(target, check)| {
             let breakage = check.breakage.clone();
@@ -70,7 +71,9 @@ pub(super) fn judge(
         .collect();
     let suspects = grounds.suspects_at_load(job, runner)?;
     try_existing_tests(grounds, cases.iter_mut().collect(), &suspects, runner)?;
-    search(grounds, job, cases.iter_mut().filter(|case| case.is_open()).collect(), false, runner)?;
+    let needs_search =
+        |case: &&mut Case| case.is_open() && (job.supplied.is_none() || case.breakage.is_none());
+    search(grounds, job, cases.iter_mut().filter(needs_search).collect(), false, runner)?;
     // A promise of the docs has a violation only now. One that a guard of its own function keeps is that guard.
     let guards: Vec<_> = cases
         .iter()
@@ -95,7 +98,11 @@ pub(super) fn judge(
 
     let mut plans = Vec::new();
     let examiner = Examiner::new(grounds, job);
-    let attempts = grounds.project.settings().max_verification_attempts;
+    let attempts = if job.supplied.is_some() {
+        0
+    } else {
+        grounds.project.settings().max_verification_attempts
+    };
     let mut was_wary = vec![false; cases.len()];
     for attempt in 1..=attempts {
         let proved_nothing = |case: &Case| {
@@ -116,10 +123,17 @@ pub(super) fn judge(
         search(grounds, job, doubtful.collect(), true, runner)?;
         try_candidates(&examiner, &mut cases, &mut plans, runner)?;
     }
-    let constraints = cases
-        .chunk_by(|one, other| std::ptr::eq(one.target, other.target))
-        .map(|cases| decide(grounds, cases))
-        .collect();
+    let mut authors = Authors::new(&examiner);
+    let mut constraints = Vec::new();
+    for cases in cases.chunk_by(|one, other| std::ptr::eq(one.target, other.target)) {
+        let mut decided = decide(grounds, cases);
+        let breakages = cases.iter().filter_map(|case| case.breakage.clone()).collect();
+        authors.improve(cases[0].target, breakages, &mut decided, runner)?;
+        constraints.push(decided);
+    }
+    for target in custom {
+        constraints.push(authors.judge_custom(target, runner)?);
+    }
     Ok(FileVerdicts { constraints, plans })
 }
 

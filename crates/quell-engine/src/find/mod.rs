@@ -1,5 +1,6 @@
 //! `find`: from source files to proven tests.
 
+mod authored;
 mod cache;
 mod candidates;
 mod delivery;
@@ -9,6 +10,7 @@ mod mutations;
 mod options;
 mod package;
 mod report;
+mod reproduce;
 mod scaffolds;
 mod verdicts;
 
@@ -20,9 +22,11 @@ use quell_core::{FileRole, LineIndex, stable_id};
 use quell_extract::{Codebase, Target};
 use rayon::prelude::*;
 
+pub use authored::CheckOptions;
 pub(crate) use cache::Fingerprints;
 pub use options::{FindOptions, Mode};
 pub use report::{FindReport, Notice, Totals};
+pub use reproduce::ReproduceOptions;
 pub(crate) use verdicts::diff_of;
 
 use crate::languages::LANGUAGES;
@@ -39,6 +43,8 @@ struct Job {
     test_file: String,
     /// No constraint of the file was left out by `--diff` or an id.
     is_whole_file: bool,
+    /// A caller's own test, which is judged in place of any that Quell would make.
+    supplied: Option<String>,
 }
 
 impl Project {
@@ -47,6 +53,15 @@ impl Project {
         &self,
         options: &FindOptions,
         progress: &(dyn Fn(Event) + Sync),
+    ) -> Result<FindReport, Error> {
+        self.find_with(options, None, progress)
+    }
+
+    fn find_with(
+        &self,
+        options: &FindOptions,
+        supplied: Option<&str>,
+        progress: Progress,
     ) -> Result<FindReport, Error> {
         self.in_parallel(|| {
             progress(Event::Started { stage: Stage::Reading, steps: None });
@@ -65,7 +80,7 @@ impl Project {
                 let codebase = self.read_codebase(language, &scope, &mut report.notices);
                 report.files_read +=
                     codebase.files.iter().filter(|file| scope.has_file(&file.text.path)).count();
-                let jobs = self.jobs_of(&codebase, &scope, options, &mut report);
+                let jobs = self.jobs_of(&codebase, &scope, options, supplied, &mut report);
                 let Some(fingerprints) =
                     fingerprints.as_ref().filter(|_| options.mode != Mode::Static)
                 else {
@@ -135,6 +150,7 @@ impl Project {
         codebase: &Codebase,
         scope: &Scope,
         options: &FindOptions,
+        supplied: Option<&str>,
         report: &mut FindReport,
     ) -> Vec<Job> {
         let mutations = self.mutation_targets(codebase, scope, options, report);
@@ -146,6 +162,9 @@ impl Project {
                 return None;
             };
             targets.extend(mutations.iter().filter(|it| it.function.file == file).cloned());
+            if self.model.is_some() || supplied.is_some() {
+                targets.extend(quell_extract::custom_targets(codebase, file));
+            }
             let is_whole_file = options.diff.is_none() && options.only.is_none();
             if !is_whole_file {
                 let lines = LineIndex::new(&source.text.text);
@@ -174,6 +193,7 @@ impl Project {
                 targets,
                 test_file,
                 is_whole_file,
+                supplied: supplied.map(str::to_owned),
             })
         };
         let mut jobs: Vec<Job> =

@@ -21,6 +21,7 @@ pub use settings::Settings;
 
 use crate::Error;
 use crate::languages::LANGUAGES;
+use crate::model::{Model, ModelSettings};
 
 const ROOT_MARKERS: [&str; 8] = [
     "quell.toml",
@@ -46,12 +47,15 @@ pub struct Options {
     pub gates: Vec<Arc<dyn Gate>>,
     /// Where to keep workers for later calls. With none, they end with each call.
     pub warm_workers: Option<crate::WarmWorkers>,
+    /// A language model to ask once the search has failed. With none, nothing leaves the machine.
+    pub model: Option<ModelSettings>,
 }
 
 /// A project as it was when it was opened. Open it again to see later edits.
 pub struct Project {
     pub(crate) options: Options,
     pub(crate) disk: DiskFiles,
+    pub(crate) model: Option<Model>,
     settings: Settings,
     threads: rayon::ThreadPool,
 }
@@ -96,7 +100,8 @@ impl Project {
         let threads = threads.map_err(|error| {
             Error::usage(format!("cannot start threads: {error}"), "Try a lower -j.")
         })?;
-        Ok(Self { disk: DiskFiles::list(root), settings, options, threads })
+        let model = options.model.as_ref().map(Model::new).transpose()?;
+        Ok(Self { model, disk: DiskFiles::list(root), settings, options, threads })
     }
 
     pub fn root(&self) -> &Path {

@@ -1,6 +1,7 @@
 //! Reading constraints from the source model.
 
 mod bounds;
+mod custom;
 mod docs;
 mod exits;
 mod guards;
@@ -13,8 +14,10 @@ use quell_core::source::{Module, Requirement};
 use quell_core::{Value, stable_id};
 use rustc_hash::FxHashMap;
 
+pub use custom::{custom_targets, swallowing};
 pub(crate) use exits::{atoms_of, exits_of};
 pub(crate) use guards::removal_of;
+pub(crate) use phrases::raise_conditions;
 pub(crate) use wording::from_message;
 
 use crate::{Check, Codebase, FunctionId, Target};

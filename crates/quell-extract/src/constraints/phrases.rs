@@ -43,7 +43,7 @@ fn plain(text: &str) -> String {
     text.replace(['`', '*'], "").replace('≥', ">=").replace('≤', "<=")
 }
 
-fn sentences(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn sentences(text: &str) -> impl Iterator<Item = &str> {
     text.split(". ").flat_map(|part| part.split("; ")).map(|part| part.trim().trim_end_matches('.'))
 }
 
@@ -98,7 +98,7 @@ pub(super) fn requirements(
 }
 
 /// What the condition of a documented error requires: "if amount is zero or negative".
-pub(super) fn raise_conditions(text: &str, params: &[&str]) -> Vec<(usize, Requirement)> {
+pub(crate) fn raise_conditions(text: &str, params: &[&str]) -> Vec<(usize, Requirement)> {
     let text = plain(text);
     let Some(sentence) = sentences(&text).next() else { return Vec::new() };
     let lower = sentence.to_ascii_lowercase();

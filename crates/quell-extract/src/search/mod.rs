@@ -27,6 +27,7 @@ use quell_core::runner::{RunError, Runner};
 pub(crate) use aim::{Aim, Certainty, raised};
 pub(crate) use call::Call;
 pub(crate) use explorer::Explorer;
+pub(crate) use inputs::at_edge;
 pub(crate) use prober::{Prober, script_of};
 pub(crate) use weight::{PRIVATE_NAME, weight};
 

@@ -7,6 +7,7 @@ mod html;
 mod junit;
 mod markdown;
 mod merge;
+mod reproduction;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -20,5 +21,6 @@ pub use html::html;
 pub use junit::junit;
 pub use markdown::markdown;
 pub use merge::{MergeError, merge};
+pub use reproduction::reproduction;
 pub use text::text;
 pub use wire::{Constraint, Evidence, GateResult, Notice, Report, Shard, Summary, Verdict};
