@@ -24,7 +24,7 @@ use quell_core::runner::{RunContext, RunError, Toolchain};
 use quell_core::source::{Function, Module};
 use quell_core::syntax::ParseError;
 use quell_core::watch::{Mark, WatchKind};
-use quell_core::{Edit, FileRole, Files, Language, LanguageId, Value};
+use quell_core::{Edit, FileRole, Files, Language, LanguageId, Symbol, Value};
 
 use project::Project;
 
@@ -53,6 +53,10 @@ impl Language for Python {
 
     fn stock_values(&self) -> Vec<(&'static str, Value)> {
         stock::stock_values()
+    }
+
+    fn stand_in(&self, _class: &Symbol) -> Option<Value> {
+        Some(Value::New { class: Symbol::new("unittest.mock", "Mock"), args: Vec::new() })
     }
 
     fn watch(&self, kind: WatchKind, mark: Mark) -> (String, String) {

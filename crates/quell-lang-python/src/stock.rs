@@ -66,6 +66,7 @@ pub fn stock_values() -> Vec<(&'static str, Value)> {
         ["int", "str", "dict", "ValueError"]
             .map(|name| ("type", Value::Symbol(Symbol::builtin(name)))),
     );
+    values.push(("type", Value::Symbol(Symbol::new("http", "HTTPStatus"))));
     for (name, kin) in [
         ("TextIO", "StringIO"),
         ("IO", "StringIO"),

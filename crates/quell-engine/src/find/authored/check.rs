@@ -1,7 +1,5 @@
 //! Judging a caller's own test of one constraint.
 
-use crate::languages::LANGUAGES;
-use crate::project::Scope;
 use crate::{Error, Event, FindOptions, FindReport, Mode, Project};
 
 #[derive(Clone, Debug, Default)]
@@ -21,33 +19,25 @@ impl Project {
         options: &CheckOptions,
         progress: &(dyn Fn(Event) + Sync),
     ) -> Result<FindReport, Error> {
-        let file = self.in_parallel(|| self.file_of_constraint(&options.id))?;
-        let request = FindOptions {
-            paths: vec![file.into()],
-            mode: if options.write { Mode::Fix } else { Mode::DryRun },
-            only: Some(options.id.clone()),
-            ..FindOptions::default()
+        let find = |paths, mode, progress: &(dyn Fn(Event) + Sync)| {
+            let request = FindOptions {
+                paths,
+                mode,
+                only: Some(options.id.clone()),
+                ..FindOptions::default()
+            };
+            let report = self.find_with(&request, Some(&options.code), progress)?;
+            if report.constraints.is_empty() {
+                let advice = "`find` lists the ids. An id changes when its guard does.";
+                return Err(Error::usage(
+                    format!("no constraint has the id {}", options.id),
+                    advice,
+                ));
+            }
+            Ok(report)
         };
-        self.find_with(&request, Some(&options.code), progress)
-    }
-
-    fn file_of_constraint(&self, id: &str) -> Result<String, Error> {
-        let scope = Scope::new(self, &[], None)?;
-        let found = LANGUAGES.iter().find_map(|&language| {
-            let codebase = self.read_codebase(language, &scope, &mut Vec::new());
-            let targets = (0..codebase.files.len()).flat_map(|file| {
-                [
-                    quell_extract::targets(&codebase, file),
-                    quell_extract::custom_targets(&codebase, file),
-                ]
-            });
-            targets.flatten().map(|target| target.constraint).find(|constraint| constraint.id == id)
-        });
-        found.map(|constraint| constraint.file).ok_or_else(|| {
-            Error::usage(
-                format!("no constraint has the id {id}"),
-                "`find` lists the ids. An id changes when its guard does.",
-            )
-        })
+        // Knowing its file spares watching all the others.
+        let file = find(Vec::new(), Mode::Static, &|_| {})?.constraints.remove(0).constraint.file;
+        find(vec![file.into()], if options.write { Mode::Fix } else { Mode::DryRun }, progress)
     }
 }
