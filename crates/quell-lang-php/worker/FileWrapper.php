@@ -50,12 +50,12 @@ final class FileWrapper
 
     public function stream_read(int $count): string|false
     {
-        return @fread($this->handle, $count);
+        return fread($this->handle, $count);
     }
 
     public function stream_write(string $data): int|false
     {
-        return @fwrite($this->handle, $data);
+        return fwrite($this->handle, $data);
     }
 
     public function stream_eof(): bool
@@ -115,7 +115,7 @@ final class FileWrapper
     {
         $effect = $option === STREAM_META_TOUCH ? 'write' : 'chmod';
 
-        return Effects::mayChange($effect, $path) && self::natively(static fn (): bool => match ($option) {
+        return Effects::mayChange($effect, $path) && self::aloud(static fn (): bool => match ($option) {
             STREAM_META_TOUCH => touch($path, ...$value),
             STREAM_META_OWNER, STREAM_META_OWNER_NAME => chown($path, $value),
             STREAM_META_GROUP, STREAM_META_GROUP_NAME => chgrp($path, $value),
@@ -131,26 +131,26 @@ final class FileWrapper
 
     public function unlink(string $path): bool
     {
-        return Effects::mayChange('delete', $path) && self::natively(static fn (): bool => unlink($path));
+        return Effects::mayChange('delete', $path) && self::aloud(static fn (): bool => unlink($path));
     }
 
     public function rename(string $from, string $to): bool
     {
         return Effects::mayChange('delete', $from)
             && Effects::mayChange('write', $to)
-            && self::natively(static fn (): bool => rename($from, $to));
+            && self::aloud(static fn (): bool => rename($from, $to));
     }
 
     public function mkdir(string $path, int $mode, int $options): bool
     {
         $isRecursive = ($options & STREAM_MKDIR_RECURSIVE) !== 0;
 
-        return Effects::mayChange('write', $path) && self::natively(static fn () => mkdir($path, $mode, $isRecursive));
+        return Effects::mayChange('write', $path) && self::aloud(static fn () => mkdir($path, $mode, $isRecursive));
     }
 
     public function rmdir(string $path): bool
     {
-        return Effects::mayChange('delete', $path) && self::natively(static fn (): bool => rmdir($path));
+        return Effects::mayChange('delete', $path) && self::aloud(static fn (): bool => rmdir($path));
     }
 
     public function dir_opendir(string $path): bool
@@ -179,10 +179,25 @@ final class FileWrapper
         return true;
     }
 
-    /** Runs with PHP's own wrapper, out of sight of the project's error handler. */
-    private static function natively(Closure $operation): mixed
+    /** PHP warns when a wrapper cannot open a file, but other failures have to be told here. */
+    private static function aloud(Closure $operation): bool
     {
-        set_error_handler(static fn (): bool => true);
+        $isDone = self::natively($operation, $warning);
+        if ($warning !== null) {
+            trigger_error($warning, E_USER_WARNING);
+        }
+
+        return $isDone;
+    }
+
+    /** Runs with PHP's own wrapper, out of sight of the project's error handler. */
+    private static function natively(Closure $operation, ?string &$warning = null): mixed
+    {
+        set_error_handler(static function (int $level, string $message) use (&$warning): bool {
+            $warning = $message;
+
+            return true;
+        });
         stream_wrapper_restore('file');
         try {
             return $operation();

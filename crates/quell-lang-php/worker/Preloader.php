@@ -13,6 +13,9 @@ final class Preloader
     /** A line that is no part of a declaration, and so would run in the worker. */
     private const STATEMENT = '/^(if|try|function|const|require|include|return|[@$]|[\\\\\w]+(\(|::))/m';
 
+    /** @var array<string, true> The files that are loaded, which a bootstrap may still `require`. */
+    public static array $loaded = [];
+
     /** @var array<string, true> The classes that the worker has been offered. Forks inherit it. */
     private static array $offered = [];
 
@@ -48,28 +51,31 @@ final class Preloader
         $files = array_filter($files, static function (string $file): bool {
             return $file !== '' && is_file($file) && preg_match(self::STATEMENT, file_get_contents($file)) === 0;
         });
-        // A class that cannot be linked is a fatal error, so a fork tries first and names the culprit.
+        // A class that cannot be linked may be a fatal error, so a fork tries first and names the culprits.
         for ($tries = 0; $files !== [] && $tries < 8; $tries++) {
             $child = Child::fork(static function (Channel $channel) use ($files): void {
-                self::declareAll($files, $channel);
-                $channel->send(true);
+                $channel->send(self::declareAll($files, $channel));
             });
             $last = '';
             while (is_string($event = $child->channel->receive(Worker::LOAD_SECONDS))) {
                 $last = $event;
             }
             $child->end();
-            if ($event === true) {
+            if ($event === []) {
                 self::declareAll($files, null);
+                self::$loaded += array_fill_keys($files, true);
 
                 return;
             }
-            unset($files[$last]);
+            $files = array_diff_key($files, array_flip($event ?? [$last]));
         }
     }
 
-    /** @param array<string, string> $files */
-    private static function declareAll(array $files, ?Channel $progress): void
+    /**
+     * @param array<string, string> $files
+     * @return list<string> The classes that need one that is not preloaded.
+     */
+    private static function declareAll(array $files, ?Channel $progress): array
     {
         $autoload = static function (string $class) use ($files): void {
             if (isset($files[$class])) {
@@ -78,15 +84,18 @@ final class Preloader
         };
         spl_autoload_register($autoload);
         FileWrapper::install();
+        $failed = [];
         foreach (array_keys($files) as $class) {
             $progress?->send($class);
             try {
                 interface_exists($class, false) || trait_exists($class, false) || @class_exists($class);
             } catch (Throwable) {
-                // Its parent is not preloaded, so forks load it for themselves.
+                $failed[] = $class;
             }
         }
         stream_wrapper_restore('file');
         spl_autoload_unregister($autoload);
+
+        return $failed;
     }
 }

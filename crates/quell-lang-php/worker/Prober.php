@@ -11,9 +11,6 @@ use Throwable;
 /** Runs probes as if each were the body of a test in the project's usual test class. */
 final class Prober
 {
-    /** These come up when a class is compiled, whatever the call. */
-    private const COMPILE_NOTES = '/^Return type of|Optional parameter|Implicitly marking|Serializable interface/';
-
     public static self $current;
 
     /** @var Closure(string): mixed */
@@ -86,9 +83,11 @@ final class Prober
     private function noticeWarnings(): void
     {
         error_reporting(E_ALL);
-        set_error_handler(function (int $level, string $message): bool {
-            $isHeard = (error_reporting() & $level) !== 0 && preg_match(self::COMPILE_NOTES, $message) !== 1;
-            $this->warned = $this->warned || $isHeard;
+        set_error_handler(function (int $level): bool {
+            // What PHP has to say of a file as it loads has nothing to do with this call.
+            $callers = array_column(debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 2), 'function');
+            $isLoading = preg_grep('/^(include|require)(_once)?$/', $callers) !== [];
+            $this->warned = $this->warned || !$isLoading && (error_reporting() & $level) !== 0;
 
             return true;
         });

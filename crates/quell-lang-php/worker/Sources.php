@@ -24,6 +24,9 @@ final class Sources
     /** The code to compile for an included file. */
     public static function code(string $realPath): string|false
     {
+        if (isset(Preloader::$loaded[$realPath])) {
+            return '';
+        }
         if (in_array($realPath, self::$job->violated ?? [], true)) {
             self::$job->channel->send(['loaded' => true]);
         }

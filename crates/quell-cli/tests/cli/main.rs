@@ -4,5 +4,6 @@ mod find_reports;
 mod init;
 mod js;
 mod mcp;
+mod php;
 mod support;
 mod usage;

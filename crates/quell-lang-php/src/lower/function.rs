@@ -33,12 +33,12 @@ pub(super) fn lower<'t>(file: &File<'t>, node: Node<'t>, earlier: &[Function]) -
     let declared = declared_type(file, node.field("return_type"));
     let documented = docs.returns.as_ref().map(|returns| &returns.ty);
     let returns = refine(declared.clone(), documented);
-    // PHP itself enforces a declared type, so docs that only repeat it promise nothing to test.
-    if let Some(doc) = &mut docs.returns
-        && (node.field("return_type").is_some() && !matches!(doc.ty, Type::Record(_))
-            || doc.ty == Type::Null)
-    {
-        doc.ty = Type::Unknown;
+    // PHP enforces a declared type, and a bare `@return` stands in for one. Neither is a promise to test.
+    if let Some(doc) = &mut docs.returns {
+        let is_annotation = node.field("return_type").is_some() || doc.text.is_empty();
+        if doc.ty == Type::Null || is_annotation && !matches!(doc.ty, Type::Record(_)) {
+            doc.ty = Type::Unknown;
+        }
     }
     let null_return = null_return(file, node, name);
     let mut function = Function {

@@ -1,12 +1,11 @@
-//! What takes several files to know: constants of other classes, and who inherits a static method.
+//! What takes several files to know: constants of other classes.
 
 use std::collections::HashMap;
 
-use quell_core::source::{Access, Block, Class, Condition, Flow, Module, Term, Test};
+use quell_core::source::{Block, Class, Condition, Flow, Module, Term, Test};
 use quell_core::{Symbol, Value};
 
 use super::condition::class_constant;
-use super::usage::LATE_BINDING;
 
 /// How far a chain of parents is followed, which also ends a circular one.
 const MAX_ANCESTORS: usize = 32;
@@ -16,68 +15,35 @@ pub(crate) fn link(modules: &mut [Module]) {
     for function in modules.iter_mut().flat_map(|module| &mut module.functions) {
         index.resolve_block(&mut function.body);
         function.literals.retain_mut(|value| index.resolve(value) && value.items().is_none());
-        if let Access::Path(path) = &mut function.access
-            && let Some((class, name)) = class_constant(path)
-            && let Some(heir) = index.heir(class, name, &function.mentions)
-        {
-            *path = Value::Symbol(heir.clone()).member(name);
-        }
     }
 }
 
 struct Entry {
-    class: Class,
+    bases: Vec<Symbol>,
     constants: Vec<(String, Value)>,
-    methods: Vec<String>,
 }
 
-struct Index {
-    entries: Vec<Entry>,
-    by_symbol: HashMap<Symbol, usize>,
-}
+struct Index(HashMap<Symbol, Entry>);
 
 impl Index {
     fn of(modules: &[Module]) -> Self {
         let entry = |module: &Module, class: &Class| {
-            let own = module.functions.iter().filter(|it| it.owner.as_ref() == Some(&class.symbol));
-            Entry {
-                class: class.clone(),
-                constants: module.constants.clone(),
-                methods: own.map(|function| function.name.clone()).collect(),
-            }
+            let entry = Entry { bases: class.bases.clone(), constants: module.constants.clone() };
+            (class.symbol.clone(), entry)
         };
-        let entries = modules.iter().flat_map(|it| it.classes.iter().map(|class| entry(it, class)));
-        let entries: Vec<Entry> = entries.collect();
-        let by_symbol = entries.iter().map(|entry| entry.class.symbol.clone()).zip(0..).collect();
-        Self { entries, by_symbol }
+        Self(
+            modules.iter().flat_map(|it| it.classes.iter().map(|class| entry(it, class))).collect(),
+        )
     }
 
     /// A class and those it inherits from, nearest first.
     fn lineage(&self, symbol: &Symbol) -> Vec<&Entry> {
-        let entry = |symbol| self.by_symbol.get(symbol).map(|index| &self.entries[*index]);
-        let mut lineage: Vec<&Entry> = entry(symbol).into_iter().collect();
+        let mut lineage: Vec<&Entry> = self.0.get(symbol).into_iter().collect();
         for next in 0..MAX_ANCESTORS {
             let Some(&known) = lineage.get(next) else { break };
-            lineage.extend(known.class.bases.iter().filter_map(entry));
+            lineage.extend(known.bases.iter().filter_map(|base| self.0.get(base)));
         }
         lineage
-    }
-
-    /// A class to call a static method on, where its own class will not do.
-    fn heir(&self, owner: &Symbol, method: &str, mentions: &[String]) -> Option<&Symbol> {
-        let entry = &self.entries[*self.by_symbol.get(owner)?];
-        let binds_late = mentions.iter().any(|name| name == LATE_BINDING);
-        if !(binds_late && entry.class.is_abstract && entry.class.cases.is_empty()) {
-            return None;
-        }
-        let inherits = |heir: &&Class| {
-            let lineage = self.lineage(&heir.symbol);
-            let declaring = lineage.iter().find(|it| it.methods.iter().any(|name| name == method));
-            declaring.is_some_and(|declaring| declaring.class.symbol == *owner)
-        };
-        let classes = self.entries.iter().map(|entry| &entry.class);
-        let mut concrete = classes.filter(|class| !class.is_abstract || !class.cases.is_empty());
-        concrete.find(inherits).map(|class| &class.symbol)
     }
 
     /// Replaces class constants by their values. False if any is not known.

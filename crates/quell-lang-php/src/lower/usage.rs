@@ -9,15 +9,9 @@ use super::condition::{class_constant, tested_type};
 use super::doc_type::any_array;
 use crate::syntax::{Evaluator, File, arguments, fixed_pieces, is_closure, is_identifier, literal};
 
-/// Among the mentions of a function whose behaviour depends on the class it is called on.
-pub(super) const LATE_BINDING: &str = "static";
-
 /// Fills in mentions, literals and the uses of parameters. A closure counts as part of the body.
 pub(super) fn describe<'t>(file: &File<'t>, node: Node<'t>, function: &mut Function) {
     let Some(body) = node.field("body") else { return };
-    if file.class_at(node.start_byte()).is_some_and(|it| it.node.kind() == "trait_declaration") {
-        function.mentions.push(LATE_BINDING.to_owned());
-    }
     let (mut thrown_until, mut nested_until) = (0, 0);
     walk(body, |node| {
         match node.kind() {
@@ -60,7 +54,6 @@ fn mention(file: &File, node: Node) -> Option<String> {
         "object_creation_expression" => {
             node.named_child(0).and_then(|name| file.class(name)).map(|class| class.name)
         }
-        "relative_scope" | "name" if file.text(node) == LATE_BINDING => own_name(node),
         "cast_expression" if file.text(node).starts_with("(string)") => {
             Some("__toString".to_owned())
         }

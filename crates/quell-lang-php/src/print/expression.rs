@@ -41,6 +41,12 @@ pub(super) fn is_statement(value: &Value) -> bool {
     matches!(value, Value::Operation { operator, .. } if removes(operator))
 }
 
+/// A form leaves out what it has no value for. Null would also fail rules other than `required`.
+pub(super) fn form_input(input: &Value) -> Value {
+    let Value::Map(entries) = input else { return input.clone() };
+    Value::Map(entries.iter().filter(|(_, value)| *value != Value::Null).cloned().collect())
+}
+
 pub(super) fn variable(name: &str) -> String {
     let variable = format!("${}", name.to_lower_camel_case());
     match variable.as_str() {
@@ -208,7 +214,8 @@ impl<'a> Printer<'a> {
 
     /// Laravel's validator for the rules of a form request.
     pub fn validator(&mut self, request: &Symbol, input: &Value) -> String {
-        format!("{}({}, {})", self.validator_maker(), self.value(input), self.rules(request))
+        let input = self.value(&form_input(input));
+        format!("{}({input}, {})", self.validator_maker(), self.rules(request))
     }
 
     pub fn validator_maker(&mut self) -> String {

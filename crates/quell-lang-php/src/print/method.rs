@@ -4,7 +4,9 @@ use quell_core::plan::{Claim, Expectation, Predicate, RESULT, Script, Step, Test
 use quell_core::source::Type;
 use quell_core::{Operator, Symbol, Value};
 
-use super::expression::{FOLDER, Printer, Target, VALIDATION_FACTORY, is_statement, variable};
+use super::expression::{
+    FOLDER, Printer, Target, VALIDATION_FACTORY, form_input, is_statement, variable,
+};
 use super::habits::Habits;
 use super::scalar;
 
@@ -110,7 +112,7 @@ impl Body<'_, '_> {
     fn validator(&mut self, request: &Symbol, input: &Value) -> Vec<String> {
         let opening = format!("$validator = {}(", self.printer.validator_maker());
         let closing = format!(", {});", self.printer.rules(request));
-        self.wrapped(&opening, input, &closing, WIDTH)
+        self.wrapped(&opening, &form_input(input), &closing, WIDTH)
     }
 
     fn statement(&mut self, target: &str, value: &Value) -> Vec<String> {

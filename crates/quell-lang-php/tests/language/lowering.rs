@@ -85,7 +85,7 @@ fn methods_are_reached_as_a_test_would_write_them() {
 }
 
 #[test]
-fn linking_resolves_inherited_constants_and_finds_a_class_for_a_traits_method() {
+fn linking_resolves_inherited_constants() {
     let sources = [
         "<?php trait Checks { static function check($n) { if ($n > Cart::MAX) { throw new Error(); } } }",
         "<?php class Cart extends Base { use Checks; }",
@@ -95,10 +95,6 @@ fn linking_resolves_inherited_constants_and_finds_a_class_for_a_traits_method() 
     Php.link(&mut modules, &files(&[]));
 
     let check = &modules[0].functions[0];
-    assert_eq!(
-        check.access,
-        Access::Path(Value::Symbol(Symbol::new("\\", "Cart")).member("check"))
-    );
     let Flow::If { condition: Condition::Atom(atom), .. } = &check.body.flow[0] else { panic!() };
     let Test::Compare(comparisons) = &atom.test else { panic!("{atom:?}") };
     assert_eq!(comparisons[0].right.term, Term::Constant(Value::Int(1000)));
