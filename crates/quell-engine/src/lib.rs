@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod audit;
 mod error;
 mod event;
 mod find;
@@ -20,17 +21,22 @@ pub mod init;
 mod languages;
 mod model;
 mod project;
+mod review;
 mod suite;
 mod survivors;
 mod verify;
 mod write;
 
+pub use audit::{AuditOptions, AuditReport, AuditSettings};
 pub use error::Error;
 pub use event::{Event, Stage};
 pub use find::{CheckOptions, FindOptions, FindReport, Mode, Notice, ReproduceOptions, Totals};
 pub use languages::test_readers;
 pub use model::ModelSettings;
 pub use project::{Detected, Options, Project, Settings, sandbox_level};
+pub use quell_gates::audit::RULES as AUDIT_RULES;
+pub use quell_gates::review::RULES as REVIEW_RULES;
+pub use review::{Remembered, ReviewOptions, ReviewReport};
 pub use suite::WarmWorkers;
 pub use verify::{JudgedMutant, MutantVerdict, Proof, VERIFY_RULES, VerifyOptions, VerifyReport};
 pub use write::write_whole;

@@ -13,6 +13,8 @@ use crate::{output, project};
 #[rustfmt::skip]
 static RULES: &[&[&Rule]] = &[
     quell_gate_diff::RULES,
+    quell_engine::AUDIT_RULES,
+    quell_engine::REVIEW_RULES,
     quell_engine::VERIFY_RULES,
     find::RULES,
 ];

@@ -1,5 +1,6 @@
 //! One file for each command, with its `Args` and its `run`.
 
+pub mod audit;
 mod completions;
 mod explain;
 pub mod find;
@@ -10,6 +11,7 @@ mod man;
 mod mcp;
 mod merge;
 mod reproduce;
+pub mod review;
 mod schema;
 pub mod verify;
 
@@ -38,6 +40,8 @@ macro_rules! commands {
 commands! {
     Find => find,
     Gate => gate,
+    Audit => audit,
+    Review => review,
     Verify => verify,
     Reproduce => reproduce,
     Hook => hook,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::StoredText;
-use crate::Error;
+use crate::{AuditSettings, Error};
 
 /// Settings for Quell. An ordinary project needs none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -34,6 +34,8 @@ pub struct Settings {
     pub allow_network: bool,
     /// Settings for `quell gate`, which reads them from the base of the change.
     pub gate: GateSettings,
+    /// Settings for `quell audit`.
+    pub audit: AuditSettings,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -75,6 +77,7 @@ impl Default for Settings {
             allow_write: Vec::new(),
             allow_network: false,
             gate: GateSettings::default(),
+            audit: AuditSettings::default(),
         }
     }
 }
