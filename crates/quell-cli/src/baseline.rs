@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use quell_report::baseline::{Baseline, Entry};
+use quell_report::findings::Report;
 use quell_report::style::count;
 
 use crate::output;
@@ -59,8 +60,28 @@ impl Loaded {
         Ok(())
     }
 
+    /// Updates if asked to, then names the findings of `report` that fail and are not listed.
+    pub fn has_new_failures(mut self, report: &Report, scope: &Scope) -> Result<bool> {
+        let failing = report.findings.iter().filter(|finding| finding.fails(report.is_strict));
+        let mut entries: Vec<_> = failing.map(Entry::from).collect();
+        self.update(&entries, scope)?;
+        entries.retain(|entry| !self.knows(entry));
+        name_new(&entries);
+        Ok(!entries.is_empty())
+    }
+
     pub fn knows(&self, entry: &Entry) -> bool {
         self.baseline.knows(self.command, entry)
+    }
+}
+
+pub fn name_new(entries: &[Entry]) {
+    if entries.is_empty() {
+        return output::note("Nothing is new since the baseline.");
+    }
+    output::note(&format!("{} not in the baseline:", count(entries.len(), "finding")));
+    for Entry { file, id, summary } in entries {
+        output::note(&format!("  {file}  {summary}  [{id}]"));
     }
 }
 

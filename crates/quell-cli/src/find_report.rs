@@ -7,7 +7,6 @@ use quell_engine::Project;
 use quell_report::baseline::Entry;
 use quell_report::find::{self, Constraint, Report, Summary};
 use quell_report::findings::Checkout;
-use quell_report::style::count;
 
 use crate::baseline::{self, Loaded, Scope};
 use crate::exit::Exit;
@@ -83,15 +82,9 @@ impl Flags {
                 least,
             ));
         }
-        let new: Vec<_> = counted().filter(|it| it.is_gap()).collect();
-        if new.is_empty() {
-            return Ok(Exit::Success);
-        }
-        output::note(&format!("{} not in the baseline:", count(new.len(), "gap")));
-        for Constraint { file, line, function, description, .. } in new {
-            output::note(&format!("  {file}:{line}  {function}: {description}"));
-        }
-        Ok(Exit::Failed)
+        let new: Vec<_> = counted().filter_map(Constraint::baseline_entry).collect();
+        baseline::name_new(&new);
+        Ok(if new.is_empty() { Exit::Success } else { Exit::Failed })
     }
 }
 

@@ -7,6 +7,7 @@ use quell_engine::{MutantVerdict, Notice, VerifyOptions, VerifyReport};
 use quell_report::findings::Report;
 use serde_json::json;
 
+use crate::baseline::{self, Scope};
 use crate::exit::Exit;
 use crate::flags::{Reporting, Shared};
 use crate::progress::Progress;
@@ -33,11 +34,15 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=100))]
     fail_under: Option<u8>,
     #[command(flatten)]
+    baseline: baseline::Flags,
+    #[command(flatten)]
     reporting: Reporting,
 }
 
 pub fn run(args: Args, shared: &Shared) -> Result<Exit> {
+    let baseline = args.baseline.load("verify")?;
     let (project, paths) = project::open(&args.paths, shared)?;
+    let scope = if args.diff.is_some() { Scope::Parts } else { Scope::of(project.root(), &paths) };
     let options = VerifyOptions { paths, diff: args.diff };
     let verified = Progress::during(shared, |progress| project.verify(&options, progress))?;
     let report = report(&verified, args.fail_under);
@@ -49,15 +54,25 @@ pub fn run(args: Args, shared: &Shared) -> Result<Exit> {
     if verified.lacks_verdicts {
         bail!("nothing could be verified\nThe notes of the report say why.");
     }
-    Ok(if report.ok { Exit::Success } else { Exit::Failed })
+    let fails = match baseline {
+        Some(baseline) => {
+            baseline.has_new_failures(&report, &scope)?
+                || missed_threshold(&verified, args.fail_under).is_some()
+        }
+        None => !report.ok,
+    };
+    Ok(if fails { Exit::Failed } else { Exit::Success })
+}
+
+fn missed_threshold(verified: &VerifyReport, fail_under: Option<u8>) -> Option<u8> {
+    fail_under.filter(|&least| verified.score().is_some_and(|score| score < least.into()))
 }
 
 pub fn report(verified: &VerifyReport, fail_under: Option<u8>) -> Report<'_> {
     let failing = verified.findings.iter().filter(|finding| finding.fails(false)).count();
     let (caught, survived) =
         (verified.count(MutantVerdict::Caught), verified.count(MutantVerdict::Survived));
-    let least =
-        fail_under.filter(|&least| verified.score().is_some_and(|score| score < least.into()));
+    let least = missed_threshold(verified, fail_under);
     let tests = verified.tests;
     let tally = match verified.score() {
         Some(score) => {

@@ -45,7 +45,7 @@ fn a_baseline_fails_only_new_gaps_and_changes_no_verdict() {
     assert_eq!(project.quell(&find).exits(0).json()["summary"]["proven"], 1);
 
     project.write("pay.py", guard("refund", "nothing to refund") + &project.read("pay.py"));
-    project.quell(&find).exits(1).complains("1 gap not in the baseline").complains("refund");
+    project.quell(&find).exits(1).complains("1 finding not in the baseline").complains("refund");
 }
 
 #[test]
