@@ -7,7 +7,7 @@ use quell_core::runner::{RunContext, RunError, Toolchain};
 use quell_core::source::{Function, Module};
 use quell_core::syntax::ParseError;
 use quell_core::watch::{Mark, WatchKind};
-use quell_core::{Edit, FileRole, Files, Language, LanguageId, Value};
+use quell_core::{Edit, FileRole, Files, Language, LanguageId, Symbol, Value};
 
 use crate::project::{self, Package};
 use crate::runner::PhpUnit;
@@ -40,6 +40,10 @@ impl Language for Php {
 
     fn stock_values(&self) -> Vec<(&'static str, Value)> {
         samples::stock_values()
+    }
+
+    fn stand_in(&self, class: &Symbol) -> Option<Value> {
+        samples::stub_of(class)
     }
 
     fn watch(&self, kind: WatchKind, mark: Mark) -> (String, String) {

@@ -17,6 +17,7 @@ final class Prober
     private Closure $evaluate;
 
     private ?string $folder = null;
+    private int $seed = 0;
     private bool $warned = false;
 
     public function __construct(private Job $job)
@@ -52,10 +53,14 @@ final class Prober
         $this->job->channel->send(['declared' => array_keys(array_diff_key(Preloader::declared(), $known))]);
     }
 
-    /** The running probe's own temp folder, made on first use. */
+    /** The running probe's own temp folder, made on first use. A test's has a new name each time. */
     public function folder(): string
     {
-        return $this->folder ??= $this->job->project->emptyFolder('probe');
+        if ($this->folder === null) {
+            mkdir($this->folder = "{$this->job->project->emptyFolder('probe')}/test-{$this->seed}");
+        }
+
+        return $this->folder;
     }
 
     private static function testCase(string $base): TestCase
@@ -105,7 +110,11 @@ final class Prober
         $this->warned = Watch::$reachedAct = Effects::$isVolatile = false;
         Watch::$budget = $this->job->project->hitLimit;
         Effects::take();
-        mt_srand($seed);
+        mt_srand($this->seed = $seed);
+        if ($inDetail && $seed > 0) {
+            // Repeats of one call then differ in time of day, which shows a result that depends on it.
+            date_default_timezone_set(sprintf('Etc/GMT%+d', $seed * 7 % 25 - 12));
+        }
         $result = $error = null;
         try {
             $result = ($this->evaluate)($code);

@@ -1,6 +1,7 @@
 //! Benchmarks, one file for each case. A case prints its own figures.
 
 mod javascript;
+mod php;
 mod python;
 
 use std::path::Path;
@@ -18,6 +19,7 @@ type Case = fn(quell: &Path, scratch: &Path) -> Result<()>;
 const CASES: &[(&str, Case)] = &[
     ("python", python::run),
     ("javascript", javascript::run),
+    ("php", php::run),
 ];
 
 /// Time the release binary, beside its peers where it has any

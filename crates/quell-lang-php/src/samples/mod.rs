@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use quell_core::syntax::walk;
 use quell_core::{FileRole, Files, Symbol, Value};
 
-pub(crate) use stock::stock_values;
+pub(crate) use stock::{stock_values, stub_of};
 
 use crate::project::{self, namespace_in, stem};
 use crate::syntax::{File, GLOBAL, parse};

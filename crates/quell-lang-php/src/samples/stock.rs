@@ -2,6 +2,14 @@
 
 use quell_core::{Arg, Symbol, Value};
 
+use crate::syntax::STUB;
+
+/// PHPUnit's stub of a collaborator. PHP's own types have stock values instead.
+pub(crate) fn stub_of(class: &Symbol) -> Option<Value> {
+    let name = Arg::positional(Value::Symbol(class.clone()).member("class"));
+    (!class.module.is_empty()).then(|| Value::Symbol(Symbol::builtin(STUB)).call(vec![name]))
+}
+
 pub(crate) fn stock_values() -> Vec<(&'static str, Value)> {
     let args = |values: &[Value]| values.iter().cloned().map(Arg::positional).collect();
     let new = |class: &str, values: &[Value]| Value::New {

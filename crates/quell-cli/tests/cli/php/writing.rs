@@ -31,6 +31,16 @@ fn a_webmozart_assertion_is_a_guard() {
 }
 
 #[test]
+fn a_collaborator_with_no_implementation_is_stubbed() {
+    let constructor = "public function __construct(private Store $store) {}\n public function add";
+    let source = CART.replace("public function add", constructor);
+    let store = "<?php namespace Shop; interface Store { public function size(): int; }";
+    let project = project(&[("src/Cart.php", &source), ("src/Store.php", store)]);
+    assert_all(&find(&project, &["--fix"]), 1, "written");
+    assert!(project.read("tests/CartTest.php").contains("$this->createStub(Store::class)"));
+}
+
+#[test]
 fn a_project_with_no_autoloader_gets_a_test_that_requires_its_source() {
     let project = Project::new(&[("src/Cart.php", &CART.replace("namespace Shop;", ""))]);
     assert_all(&find(&project, &["--fix"]), 1, "written");
