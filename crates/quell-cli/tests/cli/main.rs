@@ -5,5 +5,6 @@ mod init;
 mod js;
 mod mcp;
 mod php;
+mod python;
 mod support;
 mod usage;

@@ -1,0 +1,106 @@
+//! Projects as people really have them.
+
+use super::*;
+
+#[test]
+fn the_projects_own_environment_is_used_and_can_be_overridden() {
+    let project = fixture("plain");
+    project.run("python", &["-m", "venv", "--without-pip", ".venv"]).exits(0);
+    let before = contents(project.root()).len();
+    project.quell(&["find", "--fix"]).exits(2).complains(".venv/bin/python -m pip install");
+    assert_eq!(contents(project.root()).len(), before);
+    project.write("quell.toml", "python = [\"env\", \"python\"]\n");
+    project.quell(&["find", "-v"]).exits(0).complains("env python -m pytest");
+}
+
+#[test]
+fn tests_are_proven_under_the_projects_own_options_and_frameworks() {
+    for name in ["busy_addopts", "pool_at_import", "asyncio_code"] {
+        assert_fixes(&fixture(name), "pay.py");
+    }
+}
+
+#[test]
+fn a_django_model_is_proven_with_django_set_up() {
+    let project = fixture("django_app");
+    assert_outcomes(&fix(&project), &["written"]);
+    assert_pinned(&project, "shop/models.py", "extra < 1", "extra < 0");
+    assert!(!project.path("real.db").exists());
+}
+
+#[test]
+fn a_namespace_package_stays_one() {
+    let project = fixture("namespace_package");
+    assert_fixes(&project, "acme/billing/pay.py");
+    assert!(!contents(project.root()).keys().any(|path| path.ends_with("__init__.py")));
+}
+
+#[test]
+fn each_package_of_a_monorepo_runs_with_its_own_settings() {
+    let project = fixture("monorepo");
+    assert_outcomes(&fix(&project), &["written", "written"]);
+    for package in ["billing", "refunds"] {
+        pytest(&project, &[package]).exits(0);
+    }
+}
+
+#[test]
+fn a_blocked_suite_comes_with_the_settings_line_that_lets_it_run() {
+    const LINE: &str = "allow_write = [\"var\"]";
+    let project = fixture("suite_writes_in_project");
+    let run = project.quell(&["find"]);
+    assert!((run.stdout.clone() + &run.stderr).contains(LINE), "{}{}", run.stdout, run.stderr);
+    project.write("quell.toml", LINE);
+    assert_outcomes(&find(&project, &[]), &["covered"]);
+}
+
+#[test]
+fn thousands_of_tests_may_reach_one_guard() {
+    let report = find(&fixture("thousands_of_tests"), &[]);
+    assert_outcomes(&report, &["proven"]);
+    assert!(report["constraints"].to_string().contains("test_negative["), "{report:#}");
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_named_and_the_rest_go_on() {
+    let project = fixture("plain");
+    project.write("draft.py", "def broken(:\n    raise ValueError(\n");
+    let report = find(&project, &[]);
+    assert!(report.to_string().contains("draft.py"), "{report:#}");
+    assert_eq!(report["summary"]["proven"], 1);
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_result_and_keep_their_bytes() {
+    let test = "from pay import charge\n\n\ndef test_five():\n    assert charge(5) == 5  # café\n";
+    let source = format!("# café\n{}", fixture("plain").read("pay.py"));
+    let savers: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.replace('\n', "\r\n").into(),
+        |text| format!("\u{feff}{text}").into(),
+        |text| text.replace("    ", "\t").trim_end().into(),
+        |text| format!("# coding: latin-1\n{text}").chars().map(|letter| letter as u8).collect(),
+    ];
+    for save in savers {
+        let project = Project::new(&[]);
+        project.write("pay.py", save(&source));
+        project.write("tests/test_pay.py", save(test));
+        assert_outcomes(&fix(&project), &["written"]);
+        pytest(&project, &[]).exits(0);
+        let mut written = fs::read(project.path("tests/test_pay.py")).unwrap().into_iter();
+        assert!(
+            save(test).into_iter().all(|byte| written.any(|kept| kept == byte)),
+            "bytes were lost"
+        );
+    }
+}
+
+#[test]
+fn odd_names_and_a_linked_root_change_nothing() {
+    let project = Project::new(&[("my shöp/zählung.py", &fixture("plain").read("pay.py"))]);
+    std::os::unix::fs::symlink("my shöp", project.path("link")).unwrap();
+    let mut command = project.quell_command(&["find", "--fix", "--format", "json"]);
+    let run = Run::of(command.current_dir(project.path("link")));
+    assert_outcomes(&run.exits(0).json(), &["written"]);
+    Run::of(project.command("python").args(["-m", "pytest"]).current_dir(project.path("link")))
+        .exits(0);
+}
