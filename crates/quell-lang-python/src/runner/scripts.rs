@@ -35,5 +35,6 @@ pub const ALL: &[(&str, &str)] = embed![
     "quell_worker/swap.py",
     "quell_worker/trials.py",
     "quell_worker/virtual.py",
+    "quell_worker/volatility.py",
     "quell_worker/wire.py",
 ];

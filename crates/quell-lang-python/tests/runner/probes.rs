@@ -165,6 +165,26 @@ class Bill:
 }
 
 #[test]
+fn the_order_of_a_set_is_no_literal() {
+    let source = "TAGS = {'a', 'b'}\ndef apply(function): return function(TAGS)\n";
+    let probes = probes(&[
+        "m.apply(list)",
+        "m.apply(str)",
+        "m.apply(sorted)",
+        "m.apply(len)",
+        "['b', 'a']",
+        "m.apply(lambda tags: ', '.join(tags))",
+    ]);
+    let seen = Project::new(&[("pay.py", source)])
+        .worker()
+        .probe(&ProbeBatch { in_detail: true, ..batch(&probes) });
+    assert_eq!(
+        endings(&seen.unwrap()),
+        ["a list", "a str", "[\"a\", \"b\"]", "2", "[\"b\", \"a\"]", "a str"]
+    );
+}
+
+#[test]
 fn a_schema_error_names_its_fields_and_a_violation_changes_the_ending() {
     let source = format!(
         "{PAY}\nimport pydantic\nclass Order(pydantic.BaseModel):\n    count: int = pydantic.Field(gt=0)\n"

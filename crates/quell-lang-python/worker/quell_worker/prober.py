@@ -10,7 +10,7 @@ import tempfile
 import warnings
 from collections.abc import Iterator
 from inspect import CO_COROUTINE
-from types import CodeType, CoroutineType, FrameType, ModuleType
+from types import CodeType, CoroutineType, ModuleType
 from typing import Any, NamedTuple
 
 from . import environment, limits, marks
@@ -18,12 +18,8 @@ from .effects import Effects
 from .limits import watchdog
 from .project import Project
 from .seen import Describer, put_literal
+from .volatility import Volatility
 from .wire import Json
-
-CLOCKS_AND_DICE = {
-    *("time", "time_ns", "monotonic", "monotonic_ns", "perf_counter", "perf_counter_ns"),
-    *("process_time", "localtime", "gmtime", "now", "utcnow", "today", "urandom", "getpid"),
-}
 
 
 class Probe(NamedTuple):
@@ -72,7 +68,7 @@ class Prober:
         self._warnings: list[warnings.WarningMessage] = []
         self._folder: str | None = None
         self._has_reached_act = False
-        self._is_volatile = False
+        self._volatility = Volatility()
         marks.is_probing = True
         limits.cap_memory()
 
@@ -90,7 +86,8 @@ class Prober:
 
     def observe(self, probe: Probe) -> Json:
         observation: Json = {}
-        self._folder, self._has_reached_act, self._is_volatile = None, False, False
+        self._folder, self._has_reached_act = None, False
+        self._volatility.reset()
         _seed(probe.seed)
         try:
             try:
@@ -116,7 +113,7 @@ class Prober:
             error = raised
         finally:
             if self.in_detail:
-                sys.setprofile(None)
+                self._volatility.stop()
         if marks.budget < 0 or watchdog.has_stopped or isinstance(error, MemoryError):
             raise marks.Stopped
         # First, because describing the ending runs more of the project's code.
@@ -125,8 +122,11 @@ class Prober:
             tag = marks.tags.get(id(error))
             ending = self.describer.raised(error)
             observation["raised"] = {**ending, "origin": tag[1]} if tag else ending
+            if self._volatility.lists_a_set(ending.get("message", "")):
+                observation["is_volatile"] = True
         else:
             observation["returned"] = self.describer.returned(result)
+            self._volatility.drop_set_orders(observation["returned"])
             if type(result) is CoroutineType:
                 result.close()
 
@@ -173,29 +173,19 @@ class Prober:
             observation["effects"] = self.effects.take()
         if self._warnings:
             observation["warned"] = True
-        if self._is_volatile:
+        if self._volatility.is_volatile:
             observation["is_volatile"] = True
 
     def _temp_path(self, name: str) -> str:
         if self._folder is None:
-            was_volatile = self._is_volatile
+            was_volatile = self._volatility.is_volatile
             self._folder = tempfile.mkdtemp()
-            self._is_volatile = was_volatile
+            self._volatility.is_volatile = was_volatile
         return os.path.join(self._folder, name) if name else self._folder
 
     def _watch_volatility(self) -> None:
         if self.in_detail:
-            sys.setprofile(self._profile)
-
-    def _profile(self, frame: FrameType, event: str, function: Any) -> None:
-        if event != "c_call":
-            return
-        owner, name = getattr(function, "__self__", None), getattr(function, "__name__", "")
-        is_dice = owner is vars(random)["_inst"] and name != "seed"
-        if is_dice or (name in CLOCKS_AND_DICE and isinstance(owner, (ModuleType, type))):
-            # Logs and event loops read the clock without it reaching a result.
-            caller = str(frame.f_globals.get("__name__"))
-            self._is_volatile |= not caller.startswith(("logging", "asyncio"))
+            self._volatility.start()
 
 
 def _seed(seed: int) -> None:

@@ -71,6 +71,9 @@ class Batch(Job):
             if not self.violation and (problem := _unimportable(session, self.source)):
                 return journal.reply("setup", problem)
             journal.mark(HAS_STARTED)
+            if other := session.sources.loaded_instead(self.source):
+                error = {"class": {"name": "ImportError"}, "message": f"tests load {other} instead"}
+                return self._answer_all(journal, {"raised": error})
             session.announce([item for item in items if item])
             marks.wanted_operands = frozenset(self.operands)
             prober = Prober(session.project, _imports, self.hit_limit, self.in_detail)
@@ -89,8 +92,11 @@ class Batch(Job):
         return replace(self, probes=rest) if rest else None
 
     def fail(self, journal: Journal, message: str) -> None:
+        self._answer_all(journal, {})
+
+    def _answer_all(self, journal: Journal, observation: Json) -> None:
         for _ in self.probes:
-            journal.reply("observation", {})
+            journal.reply("observation", observation)
 
     def _import_modules(self, session: Session) -> None:
         own = session.project.modules.get(self.source)

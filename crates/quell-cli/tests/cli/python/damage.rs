@@ -77,11 +77,13 @@ fn killed_at_any_moment_each_file_is_as_it_was_or_as_it_would_have_been() {
 #[test]
 fn a_full_disk_leaves_the_test_file_whole() {
     let project = fixture("same_error_twice");
-    let padding = "# A long file.\n".repeat(20_000);
+    let padding = format!("# {}\n", "long ".repeat(100_000));
     project.write("tests/test_ports.py", project.read("tests/test_ports.py") + &padding);
     let before = contents(project.root());
     // A limit on file size, below that of the test file, fails its write half way as a full disk would.
-    project.run("sh", &["-c", "trap '' XFSZ; ulimit -f 400; exec quell find --fix"]).exits(2);
+    let run = project
+        .run("sh", &["-c", "trap '' XFSZ; ulimit -f 400; exec quell find --fix --format json"]);
+    assert_outcomes(&run.json(), &["flagged", "flagged"]);
     assert!(contents(project.root()) == before);
 }
 

@@ -13,7 +13,7 @@ fn a_violation_is_loaded_in_any_layout_and_under_any_name() {
 fn tests_of_an_installed_copy_prove_nothing_and_the_copy_is_named() {
     let project = fixture("installed_copy");
     project.write(".site/pay.py", project.read("src/pay.py"));
-    let report = find(&project, &["src"]);
+    let report = project.quell(&["find", "src", "--format", "json"]).exits(2).json();
     assert_outcomes(&report, &["flagged"]);
     assert!(constraints(&report)[0]["reason"].to_string().contains(".site/pay.py"), "{report:#}");
 }
@@ -52,8 +52,7 @@ fn errors_in_set_up_exits_crashes_and_skips_are_no_proof() {
 fn a_filter_that_matches_nothing_is_no_proof() {
     let project = fixture("plain");
     project.write("pytest.ini", "[pytest]\naddopts = -k nothing_is_called_this\n");
-    let summary = &find(&project, &[])["summary"];
-    assert_eq!([&summary["covered"], &summary["proven"]], [0, 0]);
+    assert_outcomes(&project.quell(&["find", "--format", "json"]).exits(2).json(), &["flagged"]);
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn assert_pinned(project: &Project, file: &str, old: &str, new: &str) {
     let original = project.read(file);
     assert!(original.contains(old), "no {old:?} in {file}");
     project.write(file, original.replace(old, new));
-    pytest(project, &[]).exits(1);
+    assert_ne!(pytest(project, &[]).prints(" failed").code, Some(0));
     project.write(file, original);
 }
 
