@@ -19,6 +19,7 @@ pub const ALL: &[(&str, &str)] = embed![
     "quell_worker/handlers.py",
     "quell_worker/hosts.py",
     "quell_worker/jobs.py",
+    "quell_worker/lessons.py",
     "quell_worker/libraries.py",
     "quell_worker/limits.py",
     "quell_worker/marks.py",

@@ -75,6 +75,23 @@ def spin():
 }
 
 #[test]
+fn a_slow_import_on_first_use_stops_no_probe_and_later_batches_have_it_loaded() {
+    let library = "import os, time\nloader = os.getpid()\nwhile time.process_time() < 0.6: pass\n";
+    let source = "\
+import os, sys
+sys.path.append('lib/site-packages')
+def is_loaded_here():
+    import heavy
+    return heavy.loader == os.getpid()
+";
+    let project = Project::new(&[("pay.py", source), ("lib/site-packages/heavy.py", library)]);
+    let mut worker = project.worker();
+    for expected in ["True", "False"] {
+        assert_eq!(endings(&observe(&mut *worker, &["m.is_loaded_here()"])), [expected]);
+    }
+}
+
+#[test]
 fn effects_are_refused_and_named_but_the_temp_folder_is_free() {
     let project =
         Project::new(&[("pay.py", "import os, shutil, socket, subprocess\n"), ("keep", "")]);

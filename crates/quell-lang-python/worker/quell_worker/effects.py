@@ -5,8 +5,9 @@ import errno
 import os
 import sys
 from collections.abc import Iterator
-from types import FrameType
 from typing import Any
+
+from .limits import is_importing
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
@@ -79,7 +80,8 @@ class Effects:
         if not (self.is_refusing or self.is_noting):
             return
         effect = self._effect(event, arguments)
-        if effect is None or (self.is_refusing and _is_importing()):
+        # What a module does on import owes nothing to made-up arguments. It is only sandboxed.
+        if effect is None or (self.is_refusing and is_importing(sys._getframe())):
             return
         if effect not in self.seen and len(self.seen) < 20:
             self.seen.append(effect)
@@ -123,11 +125,3 @@ def _resolve(path: Any, folder: int | None) -> str | None:
 
 def _is_in_memory(database: object) -> bool:
     return any(sign in str(database) for sign in (":memory:", "mode=memory", "mode=ro"))
-
-
-def _is_importing() -> bool:
-    """What a module does on import owes nothing to made-up arguments. It is only sandboxed."""
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_code.co_name != "_find_and_load":
-        frame = frame.f_back
-    return frame is not None

@@ -5,7 +5,7 @@ from typing import Any
 
 _putenv = os.putenv
 _values: list[str] = []
-has_changed = False
+changes = 0
 
 
 def install() -> None:
@@ -13,10 +13,10 @@ def install() -> None:
 
 
 def _noting_putenv(name: Any, value: Any, /) -> None:
-    global has_changed
+    global changes
     _putenv(name, value)
     if not os.fsdecode(name).startswith("PYTEST_"):
-        has_changed = True
+        changes += 1
         _values.append(os.fsdecode(value))
 
 

@@ -5,7 +5,8 @@ import functools
 import resource
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from types import FrameType
 from typing import Any
 
 from .marks import Stopped
@@ -15,6 +16,7 @@ CPU_SECONDS = 0.25
 BLOCKED_TICKS = 3
 #: Sleep is skipped, but a call that sleeps longer would make a bad test.
 SLEEP_SECONDS = 1.0
+IMPORT_SECONDS = 30
 EXTRA_MEMORY_BYTES = 512 << 20
 
 _real_sleep = time.sleep
@@ -26,6 +28,8 @@ class Watchdog:
         self.has_blocked = False
         self.has_stopped = False
         self.slept = 0.0
+        self.on_import: Callable[[], None] = lambda: None
+        self._import_ticks = 0
         self._first: resource.struct_rusage | None = None
         self._last: resource.struct_rusage | None = None
         self._idle_ticks = 0
@@ -51,10 +55,15 @@ class Watchdog:
         if self.slept > SLEEP_SECONDS:
             self._stop()
 
-    def _tick(self, *_: object) -> None:
+    def _tick(self, _: int, frame: FrameType | None) -> None:
         """Goes by time spent and by waits, so that a busy machine stops no probe."""
         if not self.is_armed:
             return
+        if is_importing(frame) and self._import_ticks * TICK_SECONDS < IMPORT_SECONDS:
+            # A large library that is imported on first use is no fault of the probe's.
+            self._import_ticks += 1
+            self._first = self._last = None
+            return self.on_import()
         usage, last = resource.getrusage(resource.RUSAGE_SELF), self._last
         self._first, self._last = self._first or usage, usage
         has_waited = last and usage.ru_nvcsw > last.ru_nvcsw and usage.ru_majflt == last.ru_majflt
@@ -94,3 +103,23 @@ def cap_memory() -> None:
         used = int(sizes.read().split()[5]) * resource.getpagesize()
         hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
         resource.setrlimit(resource.RLIMIT_DATA, (used + EXTRA_MEMORY_BYTES, hard))
+
+
+def is_importing(frame: FrameType | None) -> bool:
+    while frame and frame.f_code.co_name != "_find_and_load":
+        frame = frame.f_back
+    return frame is not None
+
+
+@contextlib.contextmanager
+def import_time() -> Iterator[None]:
+    def stop(*_: object) -> None:
+        raise Stopped("it does not finish loading")
+
+    handler = signal.signal(signal.SIGALRM, stop)
+    signal.alarm(IMPORT_SECONDS)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, handler)

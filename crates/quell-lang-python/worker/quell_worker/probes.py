@@ -8,8 +8,7 @@ import importlib.util
 import inspect
 import os
 import re
-import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,7 +17,8 @@ import pytest
 from . import marks, wire
 from .forks import HAS_STARTED, LOAD_SECONDS, WANTS_FRESH, Journal, Loss, Work, has_threads
 from .jobs import Job
-from .limits import watchdog
+from .lessons import Lessons
+from .limits import import_time, watchdog
 from .outcomes import describe
 from .prober import Imports, Probe, Prober
 from .session import Session
@@ -27,7 +27,6 @@ from .trials import plan_violation
 from .wire import Json
 
 MODULE_NAMES = re.compile(r'_m\("([^"]+)"\)')
-IMPORT_SECONDS = 30
 #: For a probe that the watchdog cannot interrupt.
 PROBE_SECONDS = 3.0
 
@@ -60,6 +59,7 @@ class Batch(Job):
     def prepare(self, session: Session) -> Work | None:
         host = _host_for(session, self.test_file)
         self._import_modules(session)
+        lessons = Lessons(session.sources)
         items = [host.item(it) for it in {probe.fixtures for probe in self.probes}] if host else []
         lacks_threads = not session.is_fresh and has_threads()
         violate = plan_violation(session, self.violation)
@@ -75,9 +75,12 @@ class Batch(Job):
                 error = {"class": {"name": "ImportError"}, "message": f"tests load {other} instead"}
                 return self._answer_all(journal, {"raised": error})
             session.announce([item for item in items if item])
+            watchdog.on_import = lambda: journal.allow(PROBE_SECONDS)
             marks.wanted_operands = frozenset(self.operands)
             prober = Prober(session.project, _imports, self.hit_limit, self.in_detail)
             Run(session, journal, prober, lacks_threads).all(self.probes, host)
+            if not session.is_fresh:
+                lessons.write()
 
         return work
 
@@ -104,7 +107,7 @@ class Batch(Job):
         for name in dict.fromkeys([own, *named] if own else named):
             if name not in _imports and name not in _imports.errors:
                 try:
-                    with _time_limit():
+                    with import_time():
                         _imports[name]
                 except BaseException as error:
                     if not isinstance(error, Exception):
@@ -222,17 +225,3 @@ def _unimportable(session: Session, source: str) -> Json | None:
         "problem": f"neither `pytest` nor `python -m pytest` can import {modules[source]} ({source})",
         "advice": "Install the project with `pip install -e .`, or set pytest's `pythonpath`.",
     }
-
-
-@contextlib.contextmanager
-def _time_limit() -> Iterator[None]:
-    def stop(*_: object) -> None:
-        raise marks.Stopped("it does not finish loading")
-
-    handler = signal.signal(signal.SIGALRM, stop)
-    signal.alarm(IMPORT_SECONDS)
-    try:
-        yield
-    finally:
-        signal.alarm(0)
-        signal.signal(signal.SIGALRM, handler)

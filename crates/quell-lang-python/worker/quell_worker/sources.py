@@ -98,7 +98,7 @@ class Sources:
         elif real in self.watched:
             code = self._watched_code(loader, real)
         elif not self.project.owns(real):
-            if not environment.has_changed:
+            if not environment.changes:
                 self.libraries.append((name, loader.path))
             return self._from_disk(loader, name)
         elif not os.path.exists(cache_from_source(loader.path)):
