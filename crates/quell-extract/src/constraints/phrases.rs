@@ -32,6 +32,9 @@ static RANGE: LazyLock<Regex> = LazyLock::new(|| {
         r"^(?:between|from|in the range) {NUMBER} (?:and|to) {NUMBER}(?: ({UNITS})(?: long)?)?,? ?\(?(inclusive|exclusive)?\)?$"
     ))
 });
+static INTERVAL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^in (?:the )?(?:range |interval )?([\[(])(-?[0-9.]+), ?(-?[0-9.]+)([\])]?)$")
+});
 static KEYS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i-u)\b(?:dict|dictionary|mapping|map|object|array)\b[a-z ]*? (?:with|containing|having) (?:the )?(?:following )?(keys?:? |fields:? )?",
@@ -137,12 +140,12 @@ pub(crate) fn raise_conditions(text: &str, params: &[&str]) -> Vec<(usize, Requi
 
 fn param_named(word: &str, params: &[&str]) -> Option<usize> {
     let word = word.trim_matches(['$', '"', '\'']);
-    params.iter().position(|param| param.eq_ignore_ascii_case(word))
+    params.iter().position(|param| !word.is_empty() && param.eq_ignore_ascii_case(word))
 }
 
 /// The rules for a value that must be as `phrase` says.
 fn required(phrase: &str) -> Vec<Requirement> {
-    if let Some(rules) = range(&phrase.to_ascii_lowercase()) {
+    if let Some(rules) = range(&phrase.to_ascii_lowercase()).or_else(|| interval(phrase)) {
         return rules;
     }
     let parts = || phrase.split(" and ").map(state).collect::<Option<Vec<_>>>();
@@ -152,6 +155,9 @@ fn required(phrase: &str) -> Vec<Requirement> {
 
 /// The rules for a value that must not be as `phrase` says.
 fn forbidden(phrase: &str) -> Vec<Requirement> {
+    if interval(phrase).is_some() {
+        return Vec::new();
+    }
     let parts = || phrase.split(" or ").map(state).collect::<Option<Vec<_>>>();
     let rules = state(phrase).map(|whole| vec![whole]).or_else(parts).unwrap_or_default();
     rules.into_iter().filter_map(|State { fails, .. }| fails).collect()
@@ -252,6 +258,18 @@ fn range(phrase: &str) -> Option<Vec<Requirement>> {
         (_, limit) => Some(Requirement::Bound(relation, limit)),
     };
     relations.into_iter().zip([&found[1], &found[2]]).map(rule).collect()
+}
+
+/// "in [0, 1)"
+fn interval(phrase: &str) -> Option<Vec<Requirement>> {
+    let found = INTERVAL.captures(phrase)?;
+    let lower = if &found[1] == "[" { Relation::AtLeast } else { Relation::Greater };
+    // A closing parenthesis at the end of a phrase has been trimmed away.
+    let upper = if &found[4] == "]" { Relation::AtMost } else { Relation::Less };
+    Some(vec![
+        Requirement::Bound(lower, number(&found[2])?),
+        Requirement::Bound(upper, number(&found[3])?),
+    ])
 }
 
 fn number(text: &str) -> Option<Value> {

@@ -13,7 +13,7 @@ use crate::target::{Edge, Goal, Guard, Input};
 use crate::{Check, Codebase, Target};
 
 const MAX_WITNESSES: usize = 10;
-const MAX_WITNESSES_OF_A_MUTANT: usize = 120;
+const MAX_DOUBTFUL_WITNESSES: usize = 150;
 
 /// How sure it is that a call would notice the check's violation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,10 +52,17 @@ pub(crate) struct Aim<'a> {
     pub shrunk: (Option<Call>, usize),
     /// How many working calls its inputs have been tried in.
     pub bases_tried: usize,
+    /// Take no witness on trust.
+    is_wary: bool,
 }
 
 impl<'a> Aim<'a> {
-    pub(crate) fn new(target: &'a Target, check: &'a Check, lanes: Vec<usize>) -> Self {
+    pub(crate) fn new(
+        target: &'a Target,
+        check: &'a Check,
+        lanes: Vec<usize>,
+        is_wary: bool,
+    ) -> Self {
         let (witnesses, shrunk) = (Vec::new(), (None, 0));
         Self {
             target,
@@ -68,6 +75,7 @@ impl<'a> Aim<'a> {
             spent: 0,
             shrunk,
             bases_tried: 0,
+            is_wary,
         }
     }
 
@@ -108,9 +116,12 @@ impl<'a> Aim<'a> {
             Goal::Error(error) if is_own_call => raised(observation)
                 .filter(|raised| raised.lineage.contains(error))
                 .map(|_| Certainty::Sure),
-            Goal::Differs(hits) if hits.iter().all(|hit| observation.hits.binary_search(hit).is_ok()) => {
+            Goal::Differs(hits)
+                if hits.iter().all(|hit| observation.hits.binary_search(hit).is_ok()) =>
+            {
                 // An accident, such as a type error, is no behaviour to pin.
-                let is_meant = works(observation) || raised(observation).is_some_and(|raised| raised.origin.is_some());
+                let is_meant = works(observation)
+                    || raised(observation).is_some_and(|raised| raised.origin.is_some());
                 is_meant.then_some(Certainty::Possible)
             }
             Goal::Returns(_) if is_own_call => works(observation).then_some(Certainty::Sure),
@@ -121,6 +132,7 @@ impl<'a> Aim<'a> {
                 self.effect.get_or_insert_with(|| effect.clone());
                 None
             }
+            None if self.is_wary => Some(certainty.max(Certainty::Likely)),
             None => Some(certainty),
         }
     }
@@ -173,9 +185,15 @@ impl<'a> Aim<'a> {
             None
         };
         let ending = raised(observation).map(|raised| (&raised.class, raised.place));
-        // A mutant may show on some values alone, whatever the way through the code.
-        let is_mutant = matches!(self.check.goal, Goal::Differs(_));
-        let route = FxBuildHasher.hash_one((call.entry, &observation.hits, input, ending, is_mutant.then_some(call)));
+        // Where only the violation can tell, it may show on some values alone, whatever their way through the code.
+        let keeps_many = matches!(self.check.goal, Goal::Differs(_)) || self.is_wary;
+        let route = FxBuildHasher.hash_one((
+            call.entry,
+            &observation.hits,
+            input,
+            ending,
+            keeps_many.then_some(call),
+        ));
         let same_route = self.witnesses.iter().position(|known| known.route == route);
         if same_route.is_some_and(|at| {
             (self.witnesses[at].certainty, self.witnesses[at].cost) <= (certainty, cost)
@@ -187,7 +205,7 @@ impl<'a> Aim<'a> {
             .witnesses
             .partition_point(|known| (known.certainty, known.cost) <= (certainty, cost));
         self.witnesses.insert(at, Witness { call: call.clone(), certainty, cost, route });
-        self.witnesses.truncate(if is_mutant { MAX_WITNESSES_OF_A_MUTANT } else { MAX_WITNESSES });
+        self.witnesses.truncate(if keeps_many { MAX_DOUBTFUL_WITNESSES } else { MAX_WITNESSES });
     }
 }
 
@@ -233,7 +251,7 @@ fn stands_at(
     let outcome = match (is_accepting, reaches(guard, observation)) {
         (false, certainty) => certainty?,
         (true, Some(_)) => return None,
-        (true, None) if works(observation) => Certainty::Sure,
+        (true, None) if matches!(observation.ending, Ending::Returned(_)) => Certainty::Sure,
         // The value passes this guard only to meet another, whose own error shows that.
         (true, None) => raised(observation)?.origin.map(|_| Certainty::Possible)?,
     };

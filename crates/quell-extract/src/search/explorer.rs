@@ -6,7 +6,7 @@ use quell_core::observation::{Ending, Observation};
 use quell_core::runner::RunError;
 use quell_core::source::{Access, Requirement, Visibility};
 
-use super::aim::{Aim, Certainty, raised};
+use super::aim::{Aim, raised};
 use super::call::Call;
 use super::hints::{Hints, distinct};
 use super::inputs::at_edge;
@@ -35,8 +35,6 @@ pub(crate) struct Explorer<'a> {
     pub failure: Option<String>,
     pub has_hit_anything: bool,
     pub has_returned: bool,
-    /// Take no witness on trust.
-    is_wary: bool,
 }
 
 impl<'a> Explorer<'a> {
@@ -50,8 +48,9 @@ impl<'a> Explorer<'a> {
                 .entry(target.function)
                 .or_insert_with(|| codebase.entries_to(target.function))
                 .clone();
-            entries
-                .retain(|entry| check.goal.approach().is_some() || entry.function == target.function);
+            entries.retain(|entry| {
+                check.goal.approach().is_some() || entry.function == target.function
+            });
             entries.sort_by_key(|&entry| codebase.visibility_of(entry));
             let lane_of = |entry: Entry| {
                 let lane =
@@ -62,19 +61,11 @@ impl<'a> Explorer<'a> {
                 served[lane].1.push(target.function);
                 lane
             };
-            aims.push(Aim::new(target, check, entries.into_iter().map(lane_of).collect()));
+            aims.push(Aim::new(target, check, entries.into_iter().map(lane_of).collect(), is_wary));
         }
         let lanes =
             served.into_iter().map(|(entry, targets)| lane_for(&maker, entry, &targets)).collect();
-        Self {
-            maker,
-            aims,
-            lanes,
-            failure: None,
-            has_hit_anything: false,
-            has_returned: false,
-            is_wary,
-        }
+        Self { maker, aims, lanes, failure: None, has_hit_anything: false, has_returned: false }
     }
 
     pub(crate) fn explore(&mut self, prober: &mut Prober) -> Result<(), RunError> {
@@ -280,8 +271,7 @@ impl<'a> Explorer<'a> {
                 let cost = *cost.get_or_insert_with(|| {
                     self.maker.cost(call) + if observation.warned { 40 } else { 0 }
                 });
-                let certainty =
-                    if self.is_wary { certainty.max(Certainty::Likely) } else { certainty };
+
                 aim.add_witness(
                     call,
                     certainty,

@@ -114,6 +114,9 @@ impl Hints {
             Test::HasType(term, ty) | Test::LacksType(term, ty) => {
                 self.types.push((name_of(term), ty.clone()))
             }
+            Test::Truthy(term @ Term::Field(_)) => {
+                suggest(term, vec![Value::Bool(true), Value::Bool(false)])
+            }
             Test::Truthy(_) | Test::Opaque => {}
         }
     }

@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, Hash};
 use fastrand::Rng;
 use quell_core::Value;
 use quell_core::observation::{Ending, Laziness, Observation};
+use quell_core::source::Access;
 use quell_core::watch::Mark;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -22,6 +23,8 @@ use crate::codebase::Entry;
 const PATIENCE: usize = 350;
 /// Probes that had to be stopped are slow, so few are allowed.
 const MAX_STOPS: usize = 8;
+/// After this many, the iterators that an entry returns are taken to be endless.
+const ENDLESS_AFTER_STOPS: usize = 3;
 const MAX_DRIVES: usize = 3;
 const MAX_WEIGHT: u32 = 500;
 
@@ -227,8 +230,12 @@ impl Lane {
             Ending::Returned(seen)
                 if call.drives.len() < MAX_DRIVES && call.drives.last() != Some(&Drive::Enter) =>
             {
+                let is_constructed =
+                    maker.codebase.function(self.entry.function).access == Access::Constructor;
                 let drives = match seen.laziness {
-                    Laziness::Iterator => vec![Drive::Drain],
+                    Laziness::Iterator if self.stops < ENDLESS_AFTER_STOPS && !is_constructed => {
+                        vec![Drive::Drain]
+                    }
                     Laziness::AsyncIterator => vec![Drive::DrainAsync],
                     Laziness::Awaitable => vec![Drive::Await],
                     Laziness::ContextManager if is_novel => vec![Drive::Enter],

@@ -283,7 +283,7 @@ impl<'a> Maker<'a> {
             Type::Bool => vec![Value::Bool(true), Value::Bool(false)],
             Type::Int => [1, 2, 3, 5, 10].map(Value::Int).to_vec(),
             Type::Float => vec![Value::Int(1), Value::Int(2), Value::float(0.5), Value::Int(10)],
-            Type::Str => ["abc", "xyz", "1"].map(Value::str).to_vec(),
+            Type::Str => ["abc", "xyz"].map(Value::str).to_vec(),
             Type::Bytes => vec![Value::Bytes(b"abc".to_vec())],
             Type::List(item) => lists(item).map(Value::List).collect(),
             Type::Set(item) => lists(item).map(Value::Set).collect(),

@@ -28,7 +28,10 @@ pub(crate) fn weight(value: &Value) -> u32 {
                 u32::from(!letter.is_ascii_alphanumeric())
                     + 6 * u32::from(!(' '..='~').contains(&letter))
             });
-            2 + text.len() as u32 / 4 + odd.sum::<u32>() / 2 + u32::from(text.is_empty())
+            2 + u32::from(text.starts_with(|first: char| first.is_ascii_digit()))
+                + text.len() as u32 / 4
+                + odd.sum::<u32>() / 2
+                + u32::from(text.is_empty())
         }
         Value::Bytes(bytes) => 4 + bytes.len() as u32 / 2,
         Value::List(_) | Value::Call { .. } => 2,
@@ -36,7 +39,9 @@ pub(crate) fn weight(value: &Value) -> u32 {
         | Value::New { class: symbol, .. }
         | Value::Validate { schema: symbol, .. } => 3 + name(&symbol.name),
         Value::Member { name: member, .. } => 2 + name(member),
-        Value::Assign { name: member, .. } => 14 + name(member),
+        Value::Assign { name: member, value, .. } => {
+            name(member) + if matches!(**value, Value::Bool(_)) { 20 } else { 24 }
+        }
         Value::Prepared { steps, .. } => 2 + 3 * steps.len() as u32,
         Value::Fixture(_) => 12,
         Value::Callback(Callback::Identity) => 8,

@@ -21,6 +21,7 @@ fn reads_what_a_parameter_must_be() {
             vec![bound(AtLeast, 1), bound(AtMost, 9)],
         ),
         ("must be at most 20 characters long", vec![Length(AtMost, 20)]),
+        ("Must be in [0,1].", vec![bound(AtLeast, 0), bound(AtMost, 1)]),
         ("Must not be empty.", vec![Length(AtLeast, 1)]),
         ("Cannot be ``None``.", vec![NotNull]),
         ("One of USD, EUR, GBP.", vec![currencies()]),
