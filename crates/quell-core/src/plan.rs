@@ -156,7 +156,11 @@ impl Script {
             }
             Value::Call { callee, args } => {
                 match &mut **callee {
-                    Value::Member { object, .. } => self.hoist(object, None),
+                    Value::Member { object, .. } => {
+                        self.hoist(object, None);
+                        // An argument may be made from the receiver.
+                        args.iter_mut().for_each(|arg| self.unfold(&mut arg.value, Some(object)));
+                    }
                     other => self.hoist(other, None),
                 }
                 args.iter_mut().for_each(|arg| self.hoist(&mut arg.value, arg.name.as_deref()));
@@ -232,6 +236,11 @@ fn variable_name(value: &Value) -> String {
             Some((_, last)) => last.to_owned(),
             None => String::new(),
         },
+        Value::Member { object, name }
+            if matches!(**object, Value::Local(_)) || name.starts_with("create") =>
+        {
+            name.to_snake_case().rsplit('_').next().unwrap_or_default().to_owned()
+        }
         Value::Call { callee: inner, .. }
         | Value::Member { object: inner, .. }
         | Value::Await(inner) => variable_name(inner),

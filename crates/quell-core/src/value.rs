@@ -251,6 +251,15 @@ impl Value {
         })
     }
 
+    /// Whether it uses a [`Value::Subject`] that no prepared object within it stands for.
+    pub fn has_subject(&self) -> bool {
+        match self {
+            Self::Subject => true,
+            Self::Prepared { object, .. } => object.has_subject(),
+            _ => self.children().into_iter().any(Self::has_subject),
+        }
+    }
+
     /// Whether `test` holds for this value or any part of it.
     pub fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
         test(self) || self.children().into_iter().any(|child| child.any(test))

@@ -94,6 +94,10 @@ fn messages(codebase: &Codebase, aim: &Aim, error: &Raised, is_steady: bool) -> 
 }
 
 fn tidy(piece: &str) -> &str {
+    // "must be positive, n =" ends in the label of a value that follows.
+    let label =
+        piece.trim_end().strip_suffix('=').and_then(|text| text.trim_end().rsplit_once(", "));
+    let piece = label.filter(|(_, label)| !label.contains(' ')).map_or(piece, |(before, _)| before);
     let piece =
         piece.trim_matches(|letter: char| letter.is_whitespace() || ":;,.=-".contains(letter));
     let is_unpaired = |quote: char| piece.matches(quote).count() % 2 == 1;

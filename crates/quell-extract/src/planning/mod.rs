@@ -148,7 +148,12 @@ fn plan(codebase: &Codebase, aim: &Aim, witness: &Examined, expectation: Expecta
         }
         _ => None,
     };
-    let behaviour = by_message.unwrap_or_else(|| aim.check.behaviour.clone());
+    let mut behaviour = by_message.unwrap_or_else(|| aim.check.behaviour.clone());
+    // The error is caught on its way out, and the test sees only what is returned instead.
+    if let (Goal::Raise(_), Expectation::Holds(_)) = (&aim.check.goal, &expectation) {
+        behaviour =
+            format!("handles {}", behaviour.split_once(' ').map_or("error", |(_, what)| what));
+    }
     let note = match (&aim.check.goal, &expectation) {
         (Goal::Differs(_), _) => {
             Some("Pins present behaviour, which no document promises: a mutant survived here.")

@@ -10,7 +10,7 @@ pub(super) fn reason(explorer: &Explorer, aim: &Aim, steady_witnesses: usize) ->
     let file = &aim.target.constraint.file;
     let has_run = explorer.has_hit_anything;
     if aim.lanes.is_empty() && aim.witnesses.is_empty() {
-        let advice = "export a caller, or remove it if it is dead code";
+        let advice = "export it or a caller, or remove it if it is unused";
         return Reason::new(
             ReasonCode::Unreachable,
             format!("nothing that a test can call leads to {function}; {advice}"),

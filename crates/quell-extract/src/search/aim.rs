@@ -13,7 +13,7 @@ use crate::target::{Edge, Goal, Guard, Input};
 use crate::{Check, Codebase, Target};
 
 const MAX_WITNESSES: usize = 10;
-const MAX_DOUBTFUL_WITNESSES: usize = 150;
+const MAX_DOUBTFUL_WITNESSES: usize = 100;
 
 /// How sure it is that a call would notice the check's violation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +38,8 @@ pub(crate) struct Aim<'a> {
     pub check: &'a Check,
     /// The lanes that may lead to it, nearest first.
     pub lanes: Vec<usize>,
+    /// Those that have been seen to run its function.
+    pub lanes_that_enter: Vec<usize>,
     /// The best first.
     pub witnesses: Vec<Witness>,
     /// The call that came nearest, and how near.
@@ -68,6 +70,7 @@ impl<'a> Aim<'a> {
             target,
             check,
             lanes,
+            lanes_that_enter: Vec::new(),
             witnesses,
             nearest: None,
             effect: None,
@@ -186,7 +189,9 @@ impl<'a> Aim<'a> {
         };
         let ending = raised(observation).map(|raised| (&raised.class, raised.place));
         // Where only the violation can tell, it may show on some values alone, whatever their way through the code.
-        let keeps_many = matches!(self.check.goal, Goal::Differs(_)) || self.is_wary;
+        let keeps_many = matches!(self.check.goal, Goal::Differs(_))
+            || self.is_wary
+            || certainty == Certainty::Possible && !self.check.is_accepting;
         let route = FxBuildHasher.hash_one((
             call.entry,
             &observation.hits,
@@ -205,7 +210,11 @@ impl<'a> Aim<'a> {
             .witnesses
             .partition_point(|known| (known.certainty, known.cost) <= (certainty, cost));
         self.witnesses.insert(at, Witness { call: call.clone(), certainty, cost, route });
-        self.witnesses.truncate(if keeps_many { MAX_DOUBTFUL_WITNESSES } else { MAX_WITNESSES });
+        if self.witnesses.len() > if keeps_many { MAX_DOUBTFUL_WITNESSES } else { MAX_WITNESSES } {
+            // Among many, the heavier half is thinned evenly, so that longer inputs keep a place.
+            let spare = if keeps_many { route as usize % (MAX_DOUBTFUL_WITNESSES / 2) } else { 0 };
+            self.witnesses.remove(self.witnesses.len() - 1 - spare);
+        }
     }
 }
 

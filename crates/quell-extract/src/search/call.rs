@@ -63,6 +63,11 @@ impl Call {
         Self { receiver: Some(receiver), ..self.clone() }
     }
 
+    /// Whether an argument is made from the receiver, which it calls [`Value::Subject`].
+    pub(crate) fn uses_its_receiver(&self) -> bool {
+        self.slots.iter().flatten().any(Value::has_subject)
+    }
+
     /// The receiver, the arguments, and those of any call of the result.
     pub(crate) fn parts_mut(&mut self) -> Vec<&mut Value> {
         let invoked = self.drives.iter_mut().flat_map(|drive| match drive {

@@ -17,11 +17,15 @@ use crate::codebase::Entry;
 use crate::target::Goal;
 use crate::{Check, FunctionId, Target};
 
-/// The probes that one check may use up. Its siblings in a function share them.
-const BUDGET_PER_GUARD: usize = 2400;
+/// The probes that one check may use up without coming nearer.
+const BUDGET_PER_GUARD: usize = 1800;
 /// What a promise of the docs, or a guard that has some witness already, may use.
-const SMALL_BUDGET: usize = 500;
+const SMALL_BUDGET: usize = 400;
 const PROBES_PER_LANE: [usize; 5] = [12, 24, 48, 96, 128];
+/// Checks on one lane split its cost, up to this many ways.
+const MAX_SHARERS: usize = 3;
+/// The probes that a lane gets to show that it leads to a check, once another has.
+const TRIAL_OF_A_LANE: usize = 50;
 const MAX_SHRINKS: usize = 6;
 const MAX_BASES: usize = 3;
 /// Makes a witness through a farther caller lose to a nearer one.
@@ -100,6 +104,12 @@ impl<'a> Explorer<'a> {
     /// How many probes each lane gets. An aim starts with its nearest lane, and then favours the one that came closest.
     fn shares(&mut self, round: usize) -> Vec<usize> {
         let mut shares = vec![0; self.lanes.len()];
+        let mut users = vec![0; self.lanes.len()];
+        self.aims
+            .iter()
+            .filter(|aim| self.is_open(aim))
+            .flat_map(|aim| &aim.lanes)
+            .for_each(|&lane| users[lane] += 1);
         for index in 0..self.aims.len() {
             let aim = &self.aims[index];
             if !self.is_open(aim) {
@@ -114,6 +124,11 @@ impl<'a> Explorer<'a> {
                 && (aim.spent > BUDGET_PER_GUARD * 2 / 3
                     || !usable.iter().any(|&lane| is_public(lane)));
             usable.retain(|&lane| is_public(lane) || is_last_resort);
+            // Calls are matched by name, so a lane may never lead here at all.
+            let leads_here = |lane: &usize| aim.lanes_that_enter.contains(lane);
+            if usable.iter().any(leads_here) {
+                usable.retain(|lane| leads_here(lane) || self.lanes[*lane].spent < TRIAL_OF_A_LANE);
+            }
             let closest = aim
                 .nearest
                 .as_ref()
@@ -130,7 +145,7 @@ impl<'a> Explorer<'a> {
                     || !is_public(lane);
                 let share = if is_favoured { full } else { full.min(16) };
                 shares[lane] = shares[lane].max(share);
-                spent += share;
+                spent += share.div_ceil(users[lane].min(MAX_SHARERS));
             }
             self.aims[index].spent += spent;
         }
@@ -258,6 +273,7 @@ impl<'a> Explorer<'a> {
                 codebase.function(call.entry.function).access,
                 Access::Setter | Access::Enter
             ) && !observation.warned
+                && !call.uses_its_receiver()
             {
                 self.maker.learn(&seen.class, call, is_novel);
             }
@@ -283,12 +299,16 @@ impl<'a> Explorer<'a> {
                 continue;
             }
             let nearness = aim.nearness(observation);
+            if nearness >= 4 && !aim.lanes_that_enter.contains(&lane) {
+                aim.lanes_that_enter.push(lane);
+            }
             match (observation.effects.first(), &aim.nearest) {
                 (Some(effect), _) if nearness >= 4 => {
                     aim.effect = aim.effect.take().or_else(|| Some(effect.clone()))
                 }
                 (None, known) if known.as_ref().is_none_or(|(best, _)| nearness > *best) => {
-                    aim.nearest = Some((nearness, call.clone()))
+                    aim.spent /= 2;
+                    aim.nearest = Some((nearness, call.clone()));
                 }
                 _ => {}
             }

@@ -48,12 +48,18 @@ impl Mutator<'_> {
         let param = &self.maker.codebase.function(call.entry.function).params[slot];
         let named: Vec<Value> = self.hints.values_for(&param.name).cloned().collect();
         let siblings: Vec<Value> = call.slots.iter().flatten().cloned().collect();
+        let is_method = self.maker.codebase.function(call.entry.function).access == Access::Method;
         let is_rest = matches!(param.passing, Passing::Rest | Passing::NamedRest);
         let replacement = match (self.rng.usize(..12), &mut call.slots[slot]) {
             (0, Some(_)) if !is_required(param) => None,
             (1, _) if !named.is_empty() && !is_rest => self.pick(&named),
             (2, _) if !siblings.is_empty() && !is_rest => self.pick(&siblings),
             (3, _) if !is_rest => Some(self.any()),
+            (4, _) if !is_rest && is_method && self.rng.bool() => {
+                let parts =
+                    call.entry.class.map(|class| self.maker.own_parts(class)).unwrap_or_default();
+                self.pick(&parts)
+            }
             (6.., Some(value)) => return self.change(value),
             _ => self.pick(&self.maker.palette(call.entry.function)[slot]),
         };

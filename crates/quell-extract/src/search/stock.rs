@@ -12,6 +12,7 @@ pub(crate) fn callbacks() -> Vec<Value> {
     let returning = returning.map(|value| Value::Callback(Callback::Returns(Box::new(value))));
     let mut callbacks = returning.to_vec();
     callbacks.insert(1, Value::Callback(Callback::Identity));
+    callbacks.push(Value::Callback(Callback::Returns(Box::new(callbacks[0].clone()))));
     callbacks
 }
 
@@ -77,6 +78,7 @@ pub(crate) fn oddities() -> Vec<Value> {
         Value::Set(vec![Value::Int(1)]),
         Value::Bytes(vec![0xff]),
     ]);
+    values.push(pair("a", Value::Callback(Callback::Returns(Box::new(Value::Undefined)))));
     values.extend([
         Value::float(f64::NAN),
         Value::float(f64::INFINITY),

@@ -11,6 +11,7 @@ use crate::codebase::{ClassId, Entry};
 
 const SAMPLE_SEEDS: usize = 32;
 const VALUES_PER_INNER_ARGUMENT: usize = 14;
+const MAX_OWN_PARTS: usize = 20;
 const MAX_STEPS_TRIED: usize = 60;
 
 impl Maker<'_> {
@@ -83,6 +84,7 @@ impl Maker<'_> {
                 self.inner_changes(receiver, hints),
                 class.map(|class| self.moved_on(receiver, class, hints)).unwrap_or_default(),
             ];
+            lists.extend(class.map(|class| self.with_own_parts(base, class)));
             lists.extend(changed.map(|receivers| {
                 receivers.into_iter().map(|receiver| base.on(receiver)).collect()
             }));
@@ -92,6 +94,53 @@ impl Maker<'_> {
             lists.push(changed.map(|value| base.with(slot, Some(value))).collect());
         }
         interleave(lists)
+    }
+
+    /// `base` with an argument that its receiver is, holds or makes.
+    fn with_own_parts(&self, base: &Call, class: ClassId) -> Vec<Call> {
+        let function = self.codebase.function(base.entry.function);
+        let takes_object = |&slot: &usize| {
+            let param = &function.params[slot];
+            let is_object = |ty: &Type| {
+                matches!(ty, Type::Named(_)) || (*ty == Type::Unknown && param.used_as.is_empty())
+            };
+            function.access == Access::Method
+                && param.passing != Passing::NamedRest
+                && param.ty.alternatives().into_iter().any(is_object)
+        };
+        let parts = self.own_parts(class);
+        let slots = (0..base.slots.len()).filter(takes_object).take(3);
+        interleave(
+            slots
+                .map(|slot| parts.iter().map(|part| base.with(slot, Some(part.clone()))).collect())
+                .collect(),
+        )
+    }
+
+    /// Values over [`Value::Subject`]: itself, its fields, and what its getters and factories give.
+    pub(crate) fn own_parts(&self, class: ClassId) -> Vec<Value> {
+        let gives_object = |action: &Call| {
+            let function = self.codebase.function(action.entry.function);
+            let is_factory =
+                ["create", "make", "new"].iter().any(|verb| function.name.starts_with(verb));
+            is_factory
+                || function.returns.alternatives().iter().any(|ty| matches!(ty, Type::Named(_)))
+        };
+        let made = self
+            .actions(class)
+            .into_iter()
+            .filter(gives_object)
+            .map(|action| action.to_value(self.codebase));
+        let fields = self
+            .codebase
+            .lineage(class)
+            .into_iter()
+            .flat_map(|class| &self.codebase.class(class).fields);
+        let parts = interleave(vec![
+            made.collect(),
+            fields.take(8).map(|field| Value::Subject.member(field)).collect(),
+        ]);
+        [Value::Subject].into_iter().chain(parts).take(MAX_OWN_PARTS).collect()
     }
 
     fn argument_changes(&self, base: &Call, hints: &Hints, limit: usize) -> Vec<Vec<Call>> {

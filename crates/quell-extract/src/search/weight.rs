@@ -43,7 +43,7 @@ pub(crate) fn weight(value: &Value) -> u32 {
             name(member) + if matches!(**value, Value::Bool(_)) { 20 } else { 24 }
         }
         Value::Prepared { steps, .. } => 2 + 3 * steps.len() as u32,
-        Value::Fixture(_) => 12,
+        Value::Fixture(_) | Value::TempPath(_) => 12,
         Value::Callback(Callback::Identity) => 8,
         _ => 4,
     };
