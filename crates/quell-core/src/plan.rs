@@ -110,32 +110,41 @@ impl Script {
             .any(|value| value.any(&|part| matches!(part, Value::Await(_) | Value::DrainAsync(_))))
     }
 
-    /// Names the object that the act is called on after its class, where nothing in its making did.
+    /// Names the object that the act is called on after its class, unless a constructor has done so.
     pub fn name_subject(&mut self, class: &str) {
-        fn rename(value: &mut Value, name: &str) {
+        fn rename(value: &mut Value, old: &str, name: &str) {
             match value {
-                Value::Local(local) if local == UNNAMED => name.clone_into(local),
-                _ => value.children_mut().into_iter().for_each(|part| rename(part, name)),
+                Value::Local(local) if local == old => name.clone_into(local),
+                _ => value.children_mut().into_iter().for_each(|part| rename(part, old, name)),
             }
         }
         let name = class.to_snake_case();
-        let is_receiver = self.act.any(&|part| matches!(part, Value::Member { object, .. } if **object == Value::Local(UNNAMED.to_owned())));
-        if !is_receiver
-            || !self.is_free(&name)
-            || !name.starts_with(|first: char| first.is_ascii_lowercase())
-        {
+        let is_a_chain = |local: &String| {
+            let is_vague = |value: &Value| local == UNNAMED || matches!(value, Value::Call { .. });
+            self.steps.iter().any(|step| matches!(step, Step::Bind { name, value } if name == local && is_vague(value)))
+        };
+        let mut receiver = None;
+        self.act.visit(&mut |part| {
+            if let (None, Value::Member { object, .. }) = (&receiver, part)
+                && let Value::Local(local) = &**object
+            {
+                receiver = Some(local.clone());
+            }
+        });
+        let Some(old) = receiver.filter(is_a_chain) else { return };
+        if !self.is_free(&name) || !name.starts_with(|first: char| first.is_ascii_lowercase()) {
             return;
         }
         for step in &mut self.steps {
             if let Step::Bind { name: bound, .. } = step
-                && bound == UNNAMED
+                && *bound == old
             {
                 bound.clone_from(&name);
             }
             let (Step::Bind { value, .. } | Step::Do(value)) = step;
-            rename(value, &name);
+            rename(value, &old, &name);
         }
-        rename(&mut self.act, &name);
+        rename(&mut self.act, &old, &name);
     }
 
     fn is_free(&self, name: &str) -> bool {

@@ -12,6 +12,7 @@ use crate::project::StoredText;
 
 /// Starts the last line of a scaffold file. The hash after it shows whether a person has edited the file.
 const SEAL: &str = "quell-scaffold:";
+const NOTE_WIDTH: usize = 80;
 
 /// Brings a source file's scaffolds up to date. A file that a person has edited is only ever added to.
 pub(super) fn write(
@@ -96,6 +97,21 @@ fn label(decided: &Decided) -> String {
     format!("(quell id {})", decided.judged.constraint.id)
 }
 
+/// Breaks a note between words. The label with the id is one word, since it is searched for.
+fn wrapped(note: &str) -> Vec<String> {
+    let (text, label) =
+        note.find("(quell id ").map_or((note, None), |at| (&note[..at], Some(&note[at..])));
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace().chain(label) {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < NOTE_WIDTH => line.extend([" ", word]),
+            Some(_) => lines.push(format!("  {word}")),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
 fn plan(decided: &Decided) -> TestPlan {
     let judged = &decided.judged;
     let constraint = &judged.constraint;
@@ -138,7 +154,7 @@ fn plan(decided: &Decided) -> TestPlan {
     TestPlan {
         subject: constraint.function.clone(),
         behaviour: words.take(8).collect::<Vec<_>>().join(" "),
-        notes,
+        notes: notes.iter().flat_map(|note| wrapped(note)).collect(),
         script: decided.best_call.clone().unwrap_or(Script { steps: Vec::new(), act: Value::Null }),
         expectation: Expectation::Todo(format!("scaffold: {}", constraint.description)),
     }

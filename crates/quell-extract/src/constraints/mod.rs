@@ -18,7 +18,7 @@ pub use custom::{custom_targets, swallowing};
 pub(crate) use exits::{atoms_of, exits_of};
 pub(crate) use guards::removal_of;
 pub(crate) use phrases::raise_conditions;
-pub(crate) use wording::from_message;
+pub(crate) use wording::{from_message, words};
 
 use crate::{Check, Codebase, FunctionId, Target};
 

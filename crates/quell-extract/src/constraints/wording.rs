@@ -192,7 +192,8 @@ pub(super) fn refusal(exit: &Exit) -> String {
 
 /// "reports unknown option"
 pub(crate) fn from_message(message: &str) -> Option<String> {
-    let sentence = message.split(". ").next()?.replace("n't", "nt");
+    let sentence =
+        message.split(". ").next()?.split("; ").next()?.split(" (").next()?.replace("n't", "nt");
     let plain = sentence
         .split_whitespace()
         .filter(|word| !word.contains(['%', '{', '\\']))

@@ -12,7 +12,7 @@ use quell_core::runner::RunError;
 use quell_core::source::Access;
 use quell_core::watch::Hit;
 
-use crate::constraints::{exits_of, from_message, removal_of};
+use crate::constraints::{exits_of, from_message, removal_of, words};
 use crate::search::{Aim, Certainty, Explorer, Prober, raised, script_of};
 use crate::target::Goal;
 use crate::{Answer, Breakage, Codebase};
@@ -148,7 +148,13 @@ fn plan(codebase: &Codebase, aim: &Aim, witness: &Examined, expectation: Expecta
         }
         _ => None,
     };
-    let mut behaviour = by_message.unwrap_or_else(|| aim.check.behaviour.clone());
+    let by_class = match (&aim.check.goal, &expectation) {
+        (Goal::Error(_), Expectation::Raises { error, .. }) => {
+            Some(format!("raises {}", words(&error.name)))
+        }
+        _ => None,
+    };
+    let mut behaviour = by_message.or(by_class).unwrap_or_else(|| aim.check.behaviour.clone());
     // The error is caught on its way out, and the test sees only what is returned instead.
     if let (Goal::Raise(_), Expectation::Holds(_)) = (&aim.check.goal, &expectation) {
         behaviour =

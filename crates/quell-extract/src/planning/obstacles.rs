@@ -16,7 +16,7 @@ pub(super) fn reason(explorer: &Explorer, aim: &Aim, steady_witnesses: usize) ->
             format!("nothing that a test can call leads to {function}; {advice}"),
         );
     }
-    if let Some(effect) = aim.effect.as_ref().filter(|_| aim.witnesses.is_empty()) {
+    if let Some((_, effect)) = aim.effect.as_ref().filter(|_| aim.witnesses.is_empty()) {
         let advice = "test it by hand, with that effect faked";
         return Reason::new(
             ReasonCode::SideEffect,

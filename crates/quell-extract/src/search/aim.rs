@@ -44,8 +44,8 @@ pub(crate) struct Aim<'a> {
     pub witnesses: Vec<Witness>,
     /// The call that came nearest, and how near.
     pub nearest: Option<(usize, Call)>,
-    /// An effect that a call attempted on its way here.
-    pub effect: Option<String>,
+    /// An effect of a call that came nearer than any harmless one, and how many steps that call took.
+    pub effect: Option<(usize, String)>,
     /// A call that the docs say is refused, and what happened instead.
     pub contradiction: Option<(Call, String)>,
     /// The probes spent on its behalf.
@@ -132,7 +132,7 @@ impl<'a> Aim<'a> {
         }?;
         match observation.effects.first() {
             Some(effect) => {
-                self.effect.get_or_insert_with(|| effect.clone());
+                self.effect = self.effect.take().max(Some((usize::MAX, effect.clone())));
                 None
             }
             None if self.is_wary => Some(certainty.max(Certainty::Likely)),

@@ -303,11 +303,16 @@ impl<'a> Explorer<'a> {
                 aim.lanes_that_enter.push(lane);
             }
             match (observation.effects.first(), &aim.nearest) {
-                (Some(effect), _) if nearness >= 4 => {
-                    aim.effect = aim.effect.take().or_else(|| Some(effect.clone()))
+                (Some(effect), known)
+                    if nearness >= 4
+                        && known.as_ref().is_none_or(|(best, _)| nearness / 4 > best / 4) =>
+                {
+                    aim.effect = aim.effect.take().max(Some((nearness / 4, effect.clone())))
                 }
                 (None, known) if known.as_ref().is_none_or(|(best, _)| nearness > *best) => {
                     aim.spent /= 2;
+                    // A call without effects got this far, so they were not what stood in the way.
+                    aim.effect = aim.effect.take().filter(|(steps, _)| *steps > nearness / 4);
                     aim.nearest = Some((nearness, call.clone()));
                 }
                 _ => {}

@@ -4,6 +4,7 @@
 
 mod aim;
 mod call;
+mod cost;
 mod explorer;
 mod hints;
 mod inputs;
@@ -18,6 +19,7 @@ mod shrink;
 mod steer;
 mod stock;
 mod sweep;
+mod typed;
 mod weight;
 
 use quell_core::constraint::Reason;

@@ -199,6 +199,10 @@ impl Mutator<'_> {
                 drop(steps.remove(self.rng.usize(..steps.len())))
             }
             Value::Subject => {}
+            // A ready-made value, such as an in-memory stream, is harmless only as it is.
+            _ if self.maker.codebase.stock().iter().any(|(_, stock)| stock == value) => {
+                *value = self.any()
+            }
             _ => match Call::recognise(self.maker.codebase, value, self.maker.file) {
                 Some(mut call) => {
                     // A step stays a step on its own object.

@@ -17,7 +17,7 @@ impl Pool {
     /// Keeps an object that is lighter than any known, or that was made in a new way.
     /// `cost` says how unnatural its making is. Says whether it is now the class's first choice.
     pub(crate) fn offer(&mut self, class: &str, value: Value, cost: u32, is_novel: bool) -> bool {
-        let cost = cost.max(weight(&value) / 4);
+        let cost = cost + weight(&value) / 8;
         let known = self.instances.entry(short(class).to_owned()).or_default();
         let is_best = known.first().is_none_or(|(best, _)| cost < *best);
         if (is_best || is_novel) && known.iter().all(|(_, other)| *other != value) {

@@ -66,3 +66,20 @@ fn reads_the_keys_of_a_result() {
     assert_eq!(result_keys("A mapping with the key 'id'"), ["id"]);
     assert!(result_keys("A dict with the results of the run.").is_empty());
 }
+
+proptest::proptest! {
+    #![proptest_config(proptest::prelude::ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn any_prose_gives_rules_about_known_parameters_only(
+        text in "((?i:if |must |be |not |one of |in |between |and |or |dict with |amount |İ|ß)|[0-9,.()\\[\\]'`≥ ]|\\PC){0,24}"
+    ) {
+        let rules = [requirements(&text, &PARAMS, Some(0)), raise_conditions(&text, &PARAMS)].concat();
+        proptest::prop_assert!(rules.iter().all(|(param, _)| *param < PARAMS.len()));
+        proptest::prop_assert!(result_keys(&text).iter().all(|key| plain(&text).contains(key)));
+    }
+}
