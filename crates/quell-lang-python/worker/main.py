@@ -1,5 +1,6 @@
 """Quell's pytest worker. With a request file as its argument, it makes one cold run instead."""
 
+import gc
 import os
 import sys
 
@@ -8,6 +9,8 @@ if __name__ == "__main__":
     if len(sys.argv) > 1:
         from quell_worker.cold import main
     else:
+        # Loading makes little garbage. The forks that run tests turn it on again.
+        gc.disable()
         from quell_worker.server import main
 
     # As under `python -m pytest`.

@@ -161,7 +161,8 @@ class Run:
     def _in_test(self, group: list[Probe], host: Host | None) -> bool:
         """Whether the test got as far as its body."""
         item = host.item(group[0].fixtures) if host else None
-        if host is None or item is None:
+        # With no fixture to set up, pytest would only add its own cost.
+        if host is None or item is None or not getattr(item, "fixturenames", ()):
             return False
         has_run: list[bool] = []
 

@@ -97,15 +97,13 @@ class Sources:
             self.on_violated_load()
         elif real in self.watched:
             code = self._watched_code(loader, real)
-        elif not self.project.owns(real):
-            if not environment.changes:
-                self.libraries.append((name, loader.path))
-            return self._from_disk(loader, name)
         elif not os.path.exists(cache_from_source(loader.path)):
             code = self._cached(loader, loader.get_data(loader.path))
         code = code or self._from_disk(loader, name)
-        if code:
+        if code and (self.project.owns(real) or real in self.violated or real in self.watched):
             self.loaded.setdefault(real, []).append(code)
+        elif not environment.changes:
+            self.libraries.append((name, loader.path))
         return code
 
     def _real(self, path: str) -> str:
@@ -131,7 +129,7 @@ class Sources:
             return loader.source_to_code(text, loader.path)
 
     def _cached(self, loader: SourceFileLoader, source: bytes) -> CodeType:
-        """No bytecode may be written to the project, yet every new session imports it again."""
+        """No bytecode may be written beside a file, yet every new session imports it again."""
         if type(loader) is not SourceFileLoader:
             return loader.source_to_code(source, loader.path)
         key = f"{zlib.crc32(os.fsencode(loader.path))}-{source_hash(source).hex()}"
