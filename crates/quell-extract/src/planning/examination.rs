@@ -41,7 +41,9 @@ pub(super) struct Examined {
     /// The parameter or field that the check is about.
     pub focus: Option<String>,
     pub observation: Observation,
-    /// It ended in exactly the same way each time, and nothing suggests that it could do otherwise.
+    /// It ended in exactly the same way each time.
+    pub ends_alike: bool,
+    /// It ends alike, and nothing suggests that it could do otherwise on another day.
     pub is_steady: bool,
 }
 
@@ -68,7 +70,8 @@ pub(super) fn examine_all(
                     certainty,
                     focus: aim.check.subject.clone(),
                     observation: Observation::default(),
-                    is_steady: true,
+                    ends_alike: true,
+                    is_steady: false,
                 },
             )
         }));
@@ -92,7 +95,7 @@ pub(super) fn examine_all(
         .collect();
     for (position, again) in owners.into_iter().zip(prober.examine(&repeats, None)?) {
         holds[position] &= is_same_kind(&first[position].ending, &again.ending);
-        chosen[position].1.is_steady &= first[position].ending == again.ending;
+        chosen[position].1.ends_alike &= first[position].ending == again.ending;
     }
 
     let mut examined: Vec<Vec<Examined>> = explorer.aims.iter().map(|_| Vec::new()).collect();
@@ -102,7 +105,8 @@ pub(super) fn examine_all(
         let called =
             [witness.entry.function].into_iter().chain(codebase.callees(witness.entry.function, 2));
         let mut mentions = called.flat_map(|id| &codebase.function(id).mentions);
-        witness.is_steady &= !observation.is_volatile
+        witness.is_steady = witness.ends_alike
+            && !observation.is_volatile
             && !mentions.any(|name| VOLATILE_NAMES.contains(&name.as_str()));
         witness.observation = observation;
         examined[index].push(witness);

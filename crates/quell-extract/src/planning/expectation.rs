@@ -30,9 +30,8 @@ pub(super) fn of(
                 .first()
                 .filter(|_| !matches!(&aim.check.goal, Goal::Raise(_)) || error.origin.is_none())
                 .cloned();
-            let mut messages = messages(codebase, aim, error, witness.is_steady)
-                .into_iter()
-                .filter(|_| field.is_none());
+            let mut messages =
+                messages(codebase, aim, error, witness).into_iter().filter(|_| field.is_none());
             let message =
                 messages.find(|message| rival.is_none_or(|rival| !rival.message.contains(message)));
             (rival.is_none() || message.is_some()).then(|| Expectation::Raises {
@@ -62,7 +61,7 @@ pub(super) fn of(
 }
 
 /// Parts of an error's message that will be the same on every run, the most telling first.
-fn messages(codebase: &Codebase, aim: &Aim, error: &Raised, is_steady: bool) -> Vec<String> {
+fn messages(codebase: &Codebase, aim: &Aim, error: &Raised, witness: &Examined) -> Vec<String> {
     let mut pieces: Vec<String> =
         aim.check.goal.guard().map(|guard| guard.message.clone()).unwrap_or_default();
     if let Some((file, span)) = error.origin.and_then(|mark| codebase.place_of(mark)) {
@@ -84,8 +83,16 @@ fn messages(codebase: &Codebase, aim: &Aim, error: &Raised, is_steady: bool) -> 
     fixed.sort_by_key(|piece| std::cmp::Reverse(piece.len()));
     // The language's own errors are worded anew in each version.
     let is_projects_own = error.origin.is_some() || codebase.find_class(&error.class).is_some();
-    let seen =
-        error.message.lines().next().filter(|_| is_steady && is_projects_own).unwrap_or_default();
+    let seen = error
+        .message
+        .lines()
+        .next()
+        .filter(|_| witness.ends_alike && is_projects_own)
+        .unwrap_or_default();
+    let seen = seen
+        .split(|letter: char| letter.is_ascii_digit() && !witness.is_steady)
+        .next()
+        .unwrap_or_default();
     let before_any_object = tidy(
         seen.split(['<', '\\']).next().unwrap_or_default().split("0x").next().unwrap_or_default(),
     );

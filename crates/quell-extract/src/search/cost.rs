@@ -15,9 +15,10 @@ impl Maker<'_> {
         let params = &self.codebase.function(call.entry.function).params;
         let of_slot = |((slot, values), param): ((&Option<Value>, &Vec<Value>), &Param)| {
             let Some(value) = slot else { return 0 };
-            let optional = if is_required(param) { 0 } else { 4 };
+            let oddness =
+                if is_required(param) { 0 } else { 4 } + if value.has_subject() { 6 } else { 0 };
             let is_of_declared_type = param.ty != Type::Unknown && admits(&param.ty, value);
-            optional
+            oddness
                 + match values.iter().take(8).position(|known| known == value) {
                     Some(rank) => rank.min(4) as u32 + weight(value) / 3,
                     None => weight(value) + if is_of_declared_type { 3 } else { 5 },

@@ -104,6 +104,9 @@ impl Maker<'_> {
             Value::Set(items) => {
                 less_one(items).map(Value::Set).chain([Value::List(items.clone())]).collect()
             }
+            Value::Bytes(bytes) => {
+                vec![Value::Bytes(vec![0xff]), Value::Bytes(bytes[..bytes.len() / 2].to_vec())]
+            }
             Value::Map(entries) => less_one(entries).map(Value::Map).collect(),
             Value::Prepared { object, steps } => {
                 let fewer = less_one(steps)
