@@ -101,7 +101,7 @@ pub(super) fn extent(condition: &Condition) -> Option<Span> {
 }
 
 /// What a guard asks of one variable, where it is that simple.
-pub(super) fn demand_of(exit: &Exit) -> Option<(String, Requirement)> {
+pub(crate) fn demand_of(exit: &Exit) -> Option<(String, Requirement)> {
     let atoms =
         exit.own_condition().map(|(condition, truth)| condition.atoms(truth)).unwrap_or_default();
     // `if x is not None and x < 0` is about the bound.

@@ -15,6 +15,7 @@ use super::pool::Pool;
 use super::stock;
 use super::typed::admits;
 use crate::codebase::{ClassId, Entry, public_name};
+use crate::constraints::{demand_of, exits_of};
 use crate::{Codebase, FunctionId, Samples};
 
 const MAX_PLAUSIBLE: usize = 20;
@@ -126,7 +127,7 @@ impl<'a> Maker<'a> {
         let (passed, passed_whole) =
             if is_rest { (Vec::new(), passed) } else { (passed, Vec::new()) };
         let mut values: Vec<Value> = Vec::new();
-        let is_shape = |requirement: &&&Requirement| {
+        let is_shape = |requirement: &&Requirement| {
             matches!(requirement, Requirement::Pattern(_) | Requirement::OneOf(_))
         };
         values.extend(
@@ -203,8 +204,8 @@ impl<'a> Maker<'a> {
         [packed, passed_whole.into_iter().take(4).collect()].concat()
     }
 
-    /// What the schema, or one it inherits from, demands of a field.
-    fn requirements(&self, id: FunctionId, field: &str) -> Vec<&'a Requirement> {
+    /// What the function's guards, its schema or one that it inherits from demand of a parameter.
+    fn requirements(&self, id: FunctionId, field: &str) -> Vec<Requirement> {
         let lineage = self
             .codebase
             .owner_of(id)
@@ -218,9 +219,13 @@ impl<'a> Maker<'a> {
             .into_iter()
             .chain(inherited)
             .flat_map(|schema| &self.codebase.function(schema).rules);
-        rules
+        let declared = rules
             .filter(|rule| is_schema && rule.field == field)
-            .map(|rule| &rule.requirement)
+            .map(|rule| rule.requirement.clone());
+        let guarded =
+            exits_of(self.codebase.function(id)).iter().filter_map(demand_of).collect::<Vec<_>>();
+        declared
+            .chain(guarded.into_iter().filter(|(name, _)| name == field).map(|(_, demand)| demand))
             .collect()
     }
 
