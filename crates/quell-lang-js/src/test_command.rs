@@ -62,7 +62,14 @@ impl TestCommand {
             .iter()
             .enumerate()
             .find_map(|(at, word)| Framework::started_by(word).map(|framework| (at, framework)))?;
-        Some(Self { framework, before: words[..at].to_vec(), arguments: words[at + 1..].to_vec() })
+        let command =
+            Self { framework, before: words[..at].to_vec(), arguments: words[at + 1..].to_vec() };
+        // borp wraps node:test, and node does not know its flags.
+        Some(if words[at] == "borp" {
+            Self { arguments: command.paths(), ..command }
+        } else {
+            command
+        })
     }
 
     pub fn plain(framework: Framework) -> Self {

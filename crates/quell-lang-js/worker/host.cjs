@@ -2,8 +2,10 @@
 'use strict';
 
 const path = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { AgentLine } = require('./line.cjs');
 const overlay = require('./overlay.cjs');
+const { cannotStart } = require('./project.cjs');
 const { send } = require('./replies.cjs');
 const { groupTrials, servingOf } = require('./trials.cjs');
 const { typeErrors } = require('./type-errors.cjs');
@@ -119,15 +121,20 @@ class Host {
    */
   async execute(kind, file, passes, onMessage) {
     const { root, temp, hit_limit: hitLimit } = this.start;
+    let hasStarted = false;
     const farewell = new Promise((resolve) => {
-      this.line.onMessage = (message) => (message.farewell ? resolve(null) : onMessage(message));
+      this.line.onMessage = (message) => {
+        if (message.hello) hasStarted = true;
+        else if (message.farewell) resolve(true);
+        else onMessage(message);
+      };
     });
     this.line.post({ kind, root, temp, file, passes, hitLimit });
-    await this.adapter.execute(this.absolute(file), this.line);
+    const complaint = await this.adapter.execute(this.absolute(file), this.line);
+    if (await Promise.race([farewell, sleep(FAREWELL_MS)])) return;
+    if (kind === 'probes' && !hasStarted) throw cannotStart(this.start, complaint);
     // The agent's process died. Quell knows which test was running, and starts afresh.
-    const timer = setTimeout(exit, FAREWELL_MS, 1);
-    await farewell;
-    clearTimeout(timer);
+    exit(1);
   }
 }
 

@@ -4,7 +4,7 @@
 const net = require('node:net');
 const readline = require('node:readline');
 const { send } = require('./replies.cjs');
-const { SetupError } = require('./project.cjs');
+const { SetupError, cannotStart } = require('./project.cjs');
 const { Host } = require('./host.cjs');
 
 const ADAPTERS = {
@@ -25,12 +25,7 @@ async function open(start) {
   try {
     return new Host(start, await require(ADAPTERS[start.settings.framework]).open(start));
   } catch (error) {
-    if (error instanceof SetupError) throw error;
-    const { framework } = start.settings;
-    throw new SetupError(
-      `${framework} cannot start: ${error instanceof Error ? error.message : error}`,
-      `Check that ${framework} runs in ${process.cwd()}.`,
-    );
+    throw error instanceof SetupError ? error : cannotStart(start, error);
   }
 }
 

@@ -17,6 +17,15 @@ class SetupError extends Error {
 }
 
 /**
+ * @param {Start} start
+ * @param {any} cause
+ */
+function cannotStart({ settings: { framework } }, cause) {
+  const problem = `${framework} cannot start: ${cause?.message ?? cause}`;
+  return new SetupError(problem, `Check that ${framework} runs in ${process.cwd()}.`);
+}
+
+/**
  * A `require` as the last of these packages has it. Each is found from the one before, since a
  * package manager may hide the dependencies of a dependency.
  * @param {string[]} chain
@@ -27,4 +36,4 @@ function requireWithin(...chain) {
   return within;
 }
 
-module.exports = { SetupError, requireWithin };
+module.exports = { SetupError, cannotStart, requireWithin };

@@ -22,6 +22,8 @@ function servingOf(violation, texts, root) {
   return {
     texts: Object.fromEntries(files.map((file) => [path.join(root, file.path), texts[file.text]])),
     switches: files.map((file) => Number(file.edits[0].text)),
+    // Where no switch fits, the text is plainly wrong, and can serve no other trial.
+    isSwitched: files.every((file) => texts[file.text].includes(`__quell.on(${file.edits[0].text})`)),
   };
 }
 
@@ -36,14 +38,14 @@ function groupTrials(trials, texts, root, canRepeat) {
   /** @type {Group[]} */
   const groups = [];
   for (const trial of trials) {
-    const { texts: serving, switches } = servingOf(trial.violation, texts, root);
+    const { texts: serving, switches, isSwitched } = servingOf(trial.violation, texts, root);
     const candidate = trial.candidate_file;
     if (candidate) serving[path.join(root, candidate.path)] = texts[candidate.text];
     const parts = [...namesByFile(trial.tests)].map(([file, names]) => ({
       file,
       passes: [{ names, skip: [], switches, stopsAtFailure: trial.stop_at_failure }],
     }));
-    const isOneTrial = !canRepeat || parts.length !== 1 || parts[0].file !== candidate?.path;
+    const isOneTrial = !canRepeat || !isSwitched || parts.length !== 1 || parts[0].file !== candidate?.path;
     const last = groups.at(-1);
     if (
       !isOneTrial &&

@@ -78,8 +78,8 @@ interface Adapter {
   /** Whether one job may hold several passes. */
   canRepeat: boolean;
   testFiles(): Promise<string[]>;
-  /** Starts the runner with an agent in it, and ends with the agent. */
-  execute(file: string, line: Line): Promise<void>;
+  /** Starts the runner with an agent in it, and ends with the agent. Gives what the runner complained of. */
+  execute(file: string, line: Line): Promise<unknown>;
 }
 
 /** The host's end of the line to an agent. */

@@ -106,6 +106,7 @@ fn launch(command: &Command, scripts: &Scripts, temp: &Path, output: &Path) -> L
                 "--coverage=false",
                 "--watchman=false",
                 "--runInBand",
+                "--forceExit",
                 "--json",
                 &output,
             ])

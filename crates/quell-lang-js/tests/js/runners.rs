@@ -188,8 +188,9 @@ impl Story {
         let path = self.new_file();
         let printed = JavaScript.print_tests(&path, None, &plans, &self.project);
         let file = FileText::new(&path, printed.text);
+        // No switch fits the first, so it must be kept apart from the trial after it.
         let changes = [
-            ("100", "101"),
+            ("const LIMIT = 100", "const LIMIT = 101"),
             ("throw new TypeError('no amount');", "{}"),
             ("throw new Error('done');", "{}"),
             ("throw new Error('no code');", "{}"),

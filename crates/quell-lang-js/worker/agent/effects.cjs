@@ -31,6 +31,7 @@ const effects = {
   attempted: new Set(),
   hasExited: false,
   hasWarned: false,
+  listenCount: 0,
 };
 
 /** @type {WeakSet<object>} */
@@ -61,13 +62,21 @@ function refuse(effect) {
 }
 
 /**
+ * A made-up number may be the descriptor of one of the worker's own pipes.
+ * @param {unknown} target
+ */
+function checkDescriptor(target) {
+  if (effects.temp === null || typeof target !== 'number') return;
+  if (!fs.fstatSync(target).isFile()) refuse(`use descriptor ${target}`);
+}
+
+/**
  * @param {string} change
  * @param {any} target
  */
 function checkChange(change, target) {
   if (effects.temp === null) return;
-  if (typeof target === 'number')
-    return target > 2 && target < 5 ? refuse(`${change} a descriptor`) : undefined;
+  checkDescriptor(target);
   const name =
     target?.protocol === 'file:'
       ? fileURLToPath(target.href)
@@ -95,10 +104,14 @@ for (const [change, names, positions] of FILE_CHANGES) {
   );
   precede(fs.promises, names, check);
 }
+precede(fs, ['readFile', 'readFileSync'], ([target]) => checkDescriptor(target));
 precede(childProcess, ['spawnSync', 'execSync', 'execFileSync'], () => refuse('subprocess'));
 precede(childProcess.ChildProcess.prototype, ['spawn'], () => refuse('subprocess'));
 precede(net.Socket.prototype, ['connect'], () => refuse('connect'));
-precede(net.Server.prototype, ['listen'], () => refuse('listen'));
+precede(net.Server.prototype, ['listen'], () => {
+  effects.listenCount += 1;
+  refuse('listen');
+});
 precede(dgram.Socket.prototype, ['bind', 'send'], () => refuse('connect'));
 precede(dns, ['lookup', 'resolve'], () => refuse('connect'));
 precede(dns.promises, ['lookup', 'resolve'], () => refuse('connect'));

@@ -8,7 +8,8 @@ const told = new Set(Object.values(process.env));
  * @param {Link} link
  */
 function tellEnvironment(realm, link) {
-  const values = Object.values(realm.process.env).filter(
+  // Probes move the time zone themselves.
+  const values = Object.values({ ...realm.process.env, TZ: undefined }).filter(
     (value) => typeof value === 'string' && !told.has(value),
   );
   values.forEach((value) => told.add(value));

@@ -11,6 +11,7 @@ const { Prober } = require('./prober.cjs');
 async function work(link, stageFor) {
   /** @type {Job} */
   const job = await link.receive();
+  link.send({ hello: true });
   const stage = stageFor(job);
   if (job.kind === 'probes') {
     const prober = new Prober(job, stage, link);

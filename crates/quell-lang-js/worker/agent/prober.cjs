@@ -33,7 +33,7 @@ class Prober {
     this.link = link;
     /** @type {any} */
     this.realm = globalThis;
-    /** Each loaded module, or why it did not load. @type {Map<string, {exports?: any, error?: unknown}>} */
+    /** Each loaded module, or why it did not load. @type {Map<string, {exports?: any, error?: unknown, listens?: boolean}>} */
     this.modules = new Map();
     this.surroundings = new Surroundings();
     /** @type {string | null} */
@@ -103,13 +103,17 @@ class Prober {
 
   /** @param {string} name */
   async load(name) {
+    const { listenCount } = effects;
     const specifier = name.replace(DEFAULT_MARK, '');
     const loaded = await this.stage.load(
       specifier.startsWith('./') ? path.join(this.job.root, specifier) : specifier,
     );
     const isNamespace = loaded?.__esModule || loaded?.[Symbol.toStringTag] === 'Module';
     const hasDefault = isNamespace && 'default' in loaded;
-    return { exports: name.endsWith(DEFAULT_MARK) && !hasDefault ? { default: loaded } : loaded };
+    return {
+      exports: name.endsWith(DEFAULT_MARK) && !hasDefault ? { default: loaded } : loaded,
+      listens: effects.listenCount > listenCount,
+    };
   }
 
   /**
@@ -127,6 +131,8 @@ class Prober {
       const modules = needs.map((name) => this.modules.get(name) ?? {});
       const unloaded = modules.find((module) => 'error' in module);
       if (unloaded) throw unloaded.error;
+      // A test that imported it would keep its runner from ending.
+      if (modules.some((module) => module.listens)) effects.attempted.add('listen on import');
       const call = this.realm.eval(`'use strict';${code}`);
       const result = call(
         modules.map((module) => module.exports),

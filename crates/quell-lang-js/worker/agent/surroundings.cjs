@@ -21,6 +21,19 @@ let current = null;
 precede(crypto, ['randomBytes', 'randomUUID', 'randomInt', 'randomFillSync'], () => current?.noteVolatile());
 syncBuiltinESMExports();
 
+const homeZone = process.env.TZ;
+
+/**
+ * Repeats of a probe differ in their zone, which shows what depends on it or on the time of day.
+ * @param {number} seed Zero for the machine's own zone.
+ */
+function moveTimeZone(seed) {
+  const hours = ((seed * 7) % 25) - 12;
+  const zone = seed === 0 ? homeZone : `Etc/GMT${hours < 0 ? '+' : '-'}${Math.abs(hours)}`;
+  if (zone === undefined) delete process.env.TZ;
+  else process.env.TZ = zone;
+}
+
 class Surroundings {
   constructor() {
     /** @type {any} */
@@ -78,7 +91,7 @@ class Surroundings {
 
   async leave() {
     await nextTurn();
-    this.reset(1);
+    this.reset(0);
     this.undo
       .splice(0)
       .reverse()
@@ -90,6 +103,7 @@ class Surroundings {
   /** @param {number} seed */
   reset(seed) {
     this.seed = seed;
+    if (this.inDetail) moveTimeZone(seed);
     this.isVolatile = false;
     if (this.timers.length > 0) this.timers.splice(0).forEach((timer) => this.realm.clearTimeout(timer));
   }

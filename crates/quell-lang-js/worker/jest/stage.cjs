@@ -5,6 +5,7 @@
 'use strict';
 
 const fs = require('node:fs');
+const vm = require('node:vm');
 const { state: marks } = require('../agent/marks.cjs');
 const overlay = require('../overlay.cjs');
 
@@ -166,6 +167,8 @@ class JestStage {
   takeOver(globalConfig, config, environment, runtime, file) {
     this.runtime = runtime;
     this.realm = environment.global;
+    // A property of this global object is slow to read, and a declared name is not.
+    vm.runInContext('const __quell = globalThis.__quell', environment.getVmContext());
     // ts-jest would fill this with the first text that it ever read of each file.
     for (const name of [...everServed].filter(fs.existsSync))
       runtime._cacheFS?.set(name, fs.readFileSync(name, 'utf8'));

@@ -19,10 +19,15 @@ function launcher(start, command) {
   return async (file, line) => {
     const child = spawn(process.execPath, ['--require', path.join(__dirname, 'preload.cjs'), ...command], {
       env: { ...process.env, ...line.remote(), TS_NODE_TRANSPILE_ONLY: 'true' },
-      stdio: ['pipe', 'ignore', 'inherit'],
+      stdio: ['pipe', 'ignore', 'pipe'],
     });
-    child.stdin.end(JSON.stringify({ texts: overlay.servedTexts(), root: start.root + path.sep, file }));
+    child.stdin
+      .on('error', () => {})
+      .end(JSON.stringify({ texts: overlay.servedTexts(), root: start.root + path.sep, file }));
+    let complaint = '';
+    child.stderr.on('data', (text) => (complaint = (complaint + text).slice(0, 1000)));
     await once(child, 'exit');
+    return complaint.trim();
   };
 }
 

@@ -29,7 +29,10 @@ function start() {
   require('../overlay.cjs').serve(texts);
   Object.assign(globalThis, { __quell: require('../agent/marks.cjs').api });
   const generation = new Int32Array(new SharedArrayBuffer(4));
-  Module.register(pathToFileURL(path.join(__dirname, 'hooks.mjs')), { data: { texts, root, generation } });
+  // The hooks need a thread of their own, which is half of a start's cost.
+  if ([file, ...Object.keys(texts)].some(isEsm)) {
+    Module.register(pathToFileURL(path.join(__dirname, 'hooks.mjs')), { data: { texts, root, generation } });
+  }
   // A test that starts node again with the same flags gets no agent there.
   process.execArgv.splice(0, 2);
   let isUsed = false;

@@ -86,8 +86,7 @@ async function open(start) {
       Object.assign(process.env, variables);
       const chosen = [specifications.find((it) => fileOf(it) === file) ?? specify(file)];
       await (vitest.runTestSpecifications ?? vitest.runFiles).call(vitest, chosen, false);
-      const [error] = vitest.state.getUnhandledErrors();
-      if (error) console.error(error);
+      return vitest.state.getUnhandledErrors()[0];
     },
   };
 }

@@ -80,6 +80,15 @@ fn a_guard_before_a_deletion_is_flagged() {
 }
 
 #[test]
+fn a_module_that_listens_on_import_gets_no_test() {
+    let source = format!(
+        "require('net').createServer().listen(0, '127.0.0.1').on('error', () => {{}});\n{}",
+        commonjs()
+    );
+    assert_outcomes(&find(&project(&[JEST, ("src/server.js", &source)]), &[]), &["flagged"]);
+}
+
+#[test]
 fn a_guard_that_ends_a_loop_is_proven_by_an_early_return() {
     let source = "exports.skip = (text) => {
           for (let at = 0; text[at] !== ';'; at++) {

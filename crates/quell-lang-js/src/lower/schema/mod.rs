@@ -14,7 +14,7 @@ use tree_sitter::Node;
 
 use self::shape::{Reader, Shape};
 use super::function::{Scope, contents};
-use crate::names::{File, top_level};
+use crate::names::{DEFAULT, File, top_level};
 
 /// The parameter of a schema that has no fields.
 const VALUE: &str = "value";
@@ -25,18 +25,14 @@ pub fn lower(file: &File, root: Node, module: &mut Module) {
     }
     let scope = Scope { file, locals: Vec::new() };
     let mut reader = Reader { scope: &scope, known: HashMap::new() };
-    let declarations = top_level(root).into_iter().map(|it| it.field("declaration").unwrap_or(it));
-    let declarators =
-        declarations.flat_map(|it| it.parts()).filter(|it| it.kind() == "variable_declarator");
+    let statements = top_level(root).into_iter().map(|it| it.field("declaration").unwrap_or(it));
     let mut declared = Vec::new();
-    for declarator in declarators {
-        let (Some(name), Some(value)) = (declarator.field("name"), declarator.field("value"))
-        else {
-            continue;
-        };
-        if let Some(shape) = reader.shape(value) {
-            reader.known.insert(file.source(name), shape);
-            declared.push((file.source(name), declarator));
+    for declarator in statements.flat_map(|statement| statement.parts()) {
+        if let Some((name, value)) = named_value(file, declarator)
+            && let Some(shape) = reader.shape(value)
+        {
+            reader.known.insert(name, shape);
+            declared.push((name, declarator));
         }
     }
     for (name, declarator) in declared {
@@ -66,6 +62,19 @@ pub fn lower(file: &File, root: Node, module: &mut Module) {
             ));
         }
         module.functions.push(schema(base, symbol, shape));
+    }
+}
+
+/// The two sides of `const name = value`, `exports.name = value` or `export default value`.
+fn named_value<'a, 't>(file: &File<'a>, node: Node<'t>) -> Option<(&'a str, Node<'t>)> {
+    match node.kind() {
+        "variable_declarator" => Some((file.source(node.field("name")?), node.field("value")?)),
+        "call_expression" if node.parent()?.kind() == "export_statement" => Some((DEFAULT, node)),
+        _ => match file.dotted(node.field("left")?)?[..] {
+            ["module", "exports"] => Some((DEFAULT, node.field("right")?)),
+            [.., "exports", name] => Some((name, node.field("right")?)),
+            _ => None,
+        },
     }
 }
 
