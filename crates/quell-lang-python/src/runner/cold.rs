@@ -45,7 +45,8 @@ pub fn run(
     }
     if results.is_empty() || !finished.code.is_some_and(|code| COMPLETE.contains(&code)) {
         let printed = sandbox.scrub(&(finished.stdout + &finished.stderr));
-        let is_error = |line: &&str| line.starts_with("E ") || line.to_lowercase().contains("error");
+        let is_error =
+            |line: &&str| line.starts_with("E ") || line.to_lowercase().contains("error");
         let message = printed.lines().rfind(is_error);
         let is_reported = |file: &&String| results.iter().any(|result| result.test.file == **file);
         let unreached = files.iter().filter(|file| !is_reported(file)).map(|file| TestResult {

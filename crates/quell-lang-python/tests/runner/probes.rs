@@ -182,6 +182,15 @@ class Bill:
 }
 
 #[test]
+fn in_detail_each_seed_has_its_own_time_zone() {
+    let project = Project::new(&[("pay.py", "import time\n")]);
+    let mut probes = probes(&["m.time.localtime().tm_gmtoff"; 2]);
+    (probes[0].seed, probes[1].seed) = (1, 2);
+    let seen = project.worker().probe(&ProbeBatch { in_detail: true, ..batch(&probes) });
+    assert_eq!(endings(&seen.unwrap()), ["18000", "-7200"]);
+}
+
+#[test]
 fn the_order_of_a_set_is_no_literal() {
     let source = "TAGS = {'a', 'b'}\ndef apply(function): return function(TAGS)\n";
     let probes = probes(&[

@@ -89,6 +89,8 @@ class Prober:
         self._folder, self._has_reached_act = None, False
         self._volatility.reset()
         _seed(probe.seed)
+        if self.in_detail:
+            environment.set_time_zone(probe.seed)
         try:
             try:
                 self.effects.is_refusing = True

@@ -21,6 +21,9 @@ const REPLIES: RawFd = 4;
 const MEMORY_BYTES: libc::rlim_t = 4 << 30;
 const FILE_BYTES: libc::rlim_t = 1 << 30;
 
+/// Variables that would point git at the user's repository, or hold the language model's key.
+const WITHHELD: [&[u8]; 2] = [b"GIT_", b"QUELL_MODEL"];
+
 pub struct Process {
     orders: UnboundedSender<Order>,
     reports: Receiver<Report>,
@@ -51,7 +54,7 @@ impl Process {
         command.args(&launch.args).current_dir(&launch.folder);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         for (name, _) in std::env::vars_os() {
-            if name.as_encoded_bytes().starts_with(b"GIT_") {
+            if WITHHELD.iter().any(|prefix| name.as_encoded_bytes().starts_with(prefix)) {
                 command.env_remove(name);
             }
         }
