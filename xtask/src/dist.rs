@@ -12,9 +12,12 @@ use crate::tools;
 /// Build the wheel and the npm tarball into target/dist
 #[derive(clap::Args)]
 pub struct Args {
-    /// Then install each, and from git, outside the checkout and run it; and package the libraries
+    /// Then try each way to install, package the libraries, and run the embedding example
     #[arg(long)]
     check: bool,
+    /// The cargo profile to build with
+    #[arg(long, default_value = "release")]
+    profile: String,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -23,14 +26,15 @@ pub fn run(args: Args) -> Result<()> {
     if dist.exists() {
         fs::remove_dir_all(&dist)?;
     }
-    command("maturin").args(["build", "--release", "--out"]).arg(&dist).run()?;
-    pack_for_npm(&shell::build_quell("release")?, &dist)?;
+    command("maturin").args(["build", "--profile", &args.profile, "--out"]).arg(&dist).run()?;
+    pack_for_npm(&shell::build_quell(&args.profile)?, &dist)?;
     let (wheel, tarball) = (built(&dist, "whl")?, built(&dist, "tgz")?);
     println!("{}\n{}", wheel.display(), tarball.display());
     if args.check {
-        check_installs(&wheel, &tarball)?;
+        check_installs(&wheel, &tarball, &args.profile)?;
         let libraries = ["--workspace", "--exclude", "xtask", "--exclude", "quell-cli"];
         command("cargo").arg("package").args(libraries).run()?;
+        run_embedding_example()?;
     }
     Ok(())
 }
@@ -60,7 +64,7 @@ fn built(dist: &Path, extension: &str) -> Result<PathBuf> {
     path.with_context(|| format!("no .{extension} file was built"))
 }
 
-fn check_installs(wheel: &Path, tarball: &Path) -> Result<()> {
+fn check_installs(wheel: &Path, tarball: &Path, profile: &str) -> Result<()> {
     check_install("wheel", &["../venv/bin/quell"], |home| {
         command("python3").args(["-m", "venv", "venv"]).current_dir(home).run()?;
         command(home.join("venv/bin/pip"))
@@ -78,7 +82,8 @@ fn check_installs(wheel: &Path, tarball: &Path) -> Result<()> {
     })?;
     check_install("git", &["../bin/quell"], |home| {
         let url = format!("file://{}", shell::root().display());
-        let install = ["install", "--locked", "--git", &url, "quell-cli", "--root"];
+        let install =
+            ["install", "--locked", "--git", &url, "quell-cli", "--profile", profile, "--root"];
         command("cargo").args(install).arg(home).current_dir(home).run()
     })
 }
@@ -96,5 +101,21 @@ fn check_install(name: &str, quell: &[&str], install: impl Fn(&Path) -> Result<(
     ensure!(written > 0, "the {name} install wrote no test");
     command("pytest").arg("--quiet").current_dir(&project).read()?;
     println!("{name}: pinned {written} constraints, and pytest passes");
+    Ok(())
+}
+
+/// It is outside the workspace, so it sees only what any other program would.
+fn run_embedding_example() -> Result<()> {
+    let example = shell::root().join("examples/embedding");
+    fs::copy(shell::root().join("Cargo.lock"), example.join("Cargo.lock"))?;
+    let project = tempfile::tempdir()?;
+    shell::copy_folder(&shell::root().join("examples/python"), project.path())?;
+    let mut cargo = command("cargo");
+    cargo.args(["run", "--quiet", "--target-dir", "../../target", "--"]).arg(project.path());
+    let output = cargo.current_dir(example).read()?;
+    for line in ["Proven: ", "no-floats: it holds no float", "assertion-weakened: "] {
+        ensure!(output.contains(line), "the embedding example did not print `{line}`:\n{output}");
+    }
+    println!("The embedding example ran its own gate.");
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! The reference pages, which are made from what the binary says of itself.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -16,10 +16,14 @@ pub struct Args {
     /// Write nothing, and fail if any is out of date
     #[arg(long)]
     check: bool,
+    /// Ask this binary, and build none
+    #[arg(long, value_name = "PATH")]
+    quell: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let quell = shell::build_quell("dev")?;
+    let quell =
+        args.quell.map_or_else(|| shell::build_quell("dev"), |path| Ok(path.canonicalize()?))?;
     let schema = command(&quell).arg("schema").read()?;
     let rules = command(&quell).args(["explain", "--format", "markdown"]).read()?;
     let pages = [
@@ -44,11 +48,14 @@ pub fn run(args: Args) -> Result<()> {
 fn commands(quell: &Path) -> Result<String> {
     let overview = command(quell).arg("--help").read()?;
     let mut page = format!("# Commands\n\n```text\n{overview}```\n");
+    let is_shared = |part: &str| {
+        ["Global options:", "Language model"].iter().any(|heading| part.starts_with(heading))
+    };
     let listed = overview.lines().skip_while(|line| *line != "Commands:").skip(1);
     let names = listed.map_while(|line| line.split_whitespace().next());
     for name in names.filter(|name| *name != "help") {
         let help = command(quell).args([name, "-h"]).read()?;
-        let parts = help.split("\n\n").filter(|part| !part.starts_with("Global options:"));
+        let parts = help.split("\n\n").filter(|part| !is_shared(part));
         let own = parts.map(str::trim_end).collect::<Vec<_>>().join("\n\n");
         page += &format!("\n## quell {name}\n\n```text\n{own}\n```\n");
     }

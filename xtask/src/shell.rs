@@ -75,11 +75,3 @@ pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(to)?;
     command("cp").arg("-R").arg(from.join(".")).arg(to).run()
 }
-
-/// The files under git, new ones included, that match any of git's `pathspecs`.
-pub fn files(pathspecs: &[&str]) -> Result<Vec<String>> {
-    let listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"];
-    let paths = command("git").args(listing).args(pathspecs).read()?;
-    let paths = paths.split_terminator('\0').filter(|path| root().join(path).exists());
-    Ok(paths.map(str::to_owned).collect())
-}

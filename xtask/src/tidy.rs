@@ -19,8 +19,12 @@ fn may_depend(user: &str, used: &str) -> bool {
     }
 }
 
+/// The path and text of each file under git, new ones included, that matches any of `pathspecs`.
 fn sources(pathspecs: &[&str]) -> Vec<(String, String)> {
-    let paths = shell::files(pathspecs).unwrap();
+    let listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"];
+    let listed = command("git").args(listing).args(pathspecs).read().unwrap();
+    let paths = listed.split_terminator('\0').filter(|path| shell::root().join(path).exists());
+    let paths: Vec<_> = paths.map(str::to_owned).collect();
     assert!(!paths.is_empty(), "nothing matches {pathspecs:?}");
     let read = |path: &String| fs::read_to_string(shell::root().join(path)).unwrap();
     paths.iter().map(|path| (path.clone(), read(path))).collect()

@@ -20,6 +20,8 @@ pub struct Shared {
     /// Judge everything again, whatever earlier runs found
     #[arg(long, global = true)]
     pub no_cache: bool,
+    #[command(flatten)]
+    pub model: crate::model::Flags,
 }
 
 impl Shared {

@@ -8,6 +8,7 @@ mod findings_report;
 mod flags;
 mod interrupt;
 mod mcp;
+mod model;
 mod output;
 mod progress;
 mod project;

@@ -18,7 +18,7 @@ pub fn open(paths: &[PathBuf], shared: &Shared) -> Result<(Project, Vec<PathBuf>
         );
     }
     let paths: Vec<_> = paths.iter().map(path::absolute).collect::<Result<_, _>>()?;
-    let options = Options { cancel: interrupt::cancel_on_signal()?, ..options(shared) };
+    let options = Options { cancel: interrupt::cancel_on_signal()?, ..options(shared)? };
     let here = std::env::current_dir()?.canonicalize()?;
     let start = paths.first().map_or(Ok(here.clone()), |first| first.canonicalize())?;
     let is_ours = match Project::root_above(&here) {
@@ -29,11 +29,12 @@ pub fn open(paths: &[PathBuf], shared: &Shared) -> Result<(Project, Vec<PathBuf>
     Ok((Project::open(&start, options)?, paths))
 }
 
-pub fn options(shared: &Shared) -> Options {
-    Options {
+pub fn options(shared: &Shared) -> Result<Options> {
+    Ok(Options {
         jobs: shared.jobs.map(usize::from),
         no_sandbox: shared.no_sandbox,
         no_cache: shared.no_cache,
+        model: shared.model.settings()?,
         ..Options::default()
-    }
+    })
 }

@@ -7,6 +7,7 @@ use quell_engine::{AuditOptions, AuditReport};
 use quell_report::findings::Report;
 use serde_json::json;
 
+use crate::baseline::{self, Scope};
 use crate::exit::Exit;
 use crate::flags::{Reporting, Shared};
 use crate::{findings_report, project};
@@ -20,15 +21,23 @@ pub struct Args {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
+    baseline: baseline::Flags,
+    #[command(flatten)]
     reporting: Reporting,
 }
 
 pub fn run(args: Args, shared: &Shared) -> Result<Exit> {
+    let baseline = args.baseline.load("audit")?;
     let (project, paths) = project::open(&args.paths, shared)?;
+    let scope = Scope::of(project.root(), &paths);
     let audited = project.audit(&AuditOptions { paths, strict: args.strict })?;
     let report = report(&audited);
     findings_report::print(&report, args.reporting.format, project.root(), shared)?;
-    Ok(if report.ok { Exit::Success } else { Exit::Failed })
+    let fails = match baseline {
+        Some(baseline) => baseline.has_new_failures(&report, &scope)?,
+        None => !report.ok,
+    };
+    Ok(if fails { Exit::Failed } else { Exit::Success })
 }
 
 pub fn report(audited: &AuditReport) -> Report<'_> {

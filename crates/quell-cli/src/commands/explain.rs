@@ -1,7 +1,7 @@
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use quell_core::finding::{Finding, Rule};
-use quell_engine::{FindOptions, Project};
+use quell_engine::{AuditOptions, FindOptions, Project};
 use quell_gate_diff::Change;
 use quell_report::{find, findings, rules};
 
@@ -80,7 +80,7 @@ fn explain_id(id: &str, diff: Option<&str>, shared: &Shared) -> Result<Exit> {
     }
     let Some(finding) = finding_with(id, diff, &project, shared)? else {
         bail!(
-            "nothing here has the id {id}\nIt may be fixed or changed. Run the command that gave it again."
+            "nothing here has the id {id}\nIt may be fixed by now. For a finding of `review` or `verify`, run that again."
         );
     };
     output::text(&format!("{}\n{}", findings::entry(&finding), rules::text(finding.rule)))?;
@@ -99,5 +99,15 @@ fn finding_with(
         // With no repository or no default branch, the id cannot have come from the gate.
         Err(_) => Vec::new(),
     };
-    Ok(findings.into_iter().find(|finding| finding.id == id))
+    let search = |findings: Vec<Finding>| findings.into_iter().find(|finding| finding.id == id);
+    if let Some(finding) = search(findings) {
+        return Ok(Some(finding));
+    }
+    let strict = AuditOptions { strict: true, ..AuditOptions::default() };
+    for options in [AuditOptions::default(), strict] {
+        if let Some(finding) = search(project.audit(&options)?.audit.findings) {
+            return Ok(Some(finding));
+        }
+    }
+    Ok(None)
 }

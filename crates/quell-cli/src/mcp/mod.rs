@@ -35,7 +35,7 @@ struct Server {
 pub fn serve(shared: &Shared) -> Result<()> {
     let here = std::env::current_dir()?.canonicalize()?;
     let root = Project::root_above(&here).unwrap_or(here);
-    let session = Arc::new(Mutex::new(Session::new(root, project::options(shared))));
+    let session = Arc::new(Mutex::new(Session::new(root, project::options(shared)?)));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         let service =

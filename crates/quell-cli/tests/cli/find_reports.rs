@@ -69,12 +69,16 @@ fn merged_shards_equal_one_run() {
 }
 
 #[test]
-fn explain_shows_a_constraints_evidence() {
+fn explain_shows_the_evidence_for_an_id() {
     let project = project();
     let report = project.quell(&["find", "--static", "--format", "json"]).exits(0).json();
     let id = report["constraints"][0]["id"].as_str().unwrap();
     let run = project.quell(&["explain", id]).exits(0);
     run.prints("raise ValueError").prints("def test_charge").prints("✔ fails-on-violated");
+    project.write("tests/test_pay.py", "def test_nothing():\n    assert True\n");
+    let audit = project.quell(&["audit", "--format", "json"]).exits(1).json();
+    let id = audit["findings"][0]["id"].as_str().unwrap();
+    project.quell(&["explain", id]).exits(0).prints("test_nothing").prints("What to do");
     project.quell(&["explain", "0123456789ab"]).exits(2).complains("0123456789ab");
 }
 
@@ -142,5 +146,26 @@ fn sarif_fits_its_schema() {
         assert_eq!(run.json()["runs"][0]["results"].as_array().unwrap().len(), results);
         project.write("log.sarif", run.stdout);
         project.run("jsonschema", &["-i", "log.sarif", schema.to_str().unwrap()]).exits(0);
+    }
+}
+
+#[test]
+fn one_baseline_serves_audit_and_verify() {
+    let project = project();
+    let idle = |name| format!("def test_{name}():\n    charge(1)\n    assert True\n\n\n");
+    let tests = format!("from pay import charge\n\n\n{}", idle("old"));
+    project.write("tests/test_pay.py", &tests);
+    for command in ["audit", "verify"] {
+        project.quell(&[command]).exits(1);
+        project.quell(&[command, "--baseline", "known.json", "--update-baseline"]).exits(0);
+    }
+    project.write("tests/test_pay.py", tests + &idle("new"));
+    for command in ["audit", "verify"] {
+        let run = project.quell(&[command, "--baseline", "known.json"]).exits(1).prints("test_old");
+        assert!(
+            run.stderr.contains("test_new") && !run.stderr.contains("test_old"),
+            "{}",
+            run.stderr
+        );
     }
 }

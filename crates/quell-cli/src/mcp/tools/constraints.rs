@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use quell_engine::FindOptions;
+use quell_engine::{CheckOptions, FindOptions, ReproduceOptions};
 use quell_report::find::Report;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -49,5 +49,50 @@ impl Arguments for Find {
         let Some(id) = options.only else { return Ok(brief::constraints(&report, self.offset)) };
         ensure!(!report.constraints.is_empty(), "no constraint has the id {id}");
         Ok(brief::whole(&report))
+    }
+}
+
+/// Take a test that you wrote for one of `find`'s constraints through five gates: syntax,
+/// originality, security, passes-on-correct and fails-on-violated. Gives each gate's evidence.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CheckTest {
+    /// The constraint's id.
+    id: String,
+    /// A whole test file with its imports, as it would stand beside the source's other tests.
+    code: String,
+    /// Keep it as a new file if it passes every gate.
+    #[serde(default)]
+    write: bool,
+}
+
+impl Arguments for CheckTest {
+    fn run(self, call: &Call) -> Result<Value> {
+        let options = CheckOptions { id: self.id, code: self.code, write: self.write };
+        Ok(brief::whole(&Report::new(call.project()?.check_test(&options, &call.progress())?)))
+    }
+}
+
+/// Make a test that fails now because of a bug, and passes once it is fixed.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reproduce {
+    /// Such as "split_total(10, 4) returns 2 but should be 2.5", or a traceback.
+    description: String,
+    /// The source file that the bug is in.
+    file: Option<PathBuf>,
+    /// Add the test to the project.
+    #[serde(default)]
+    write: bool,
+}
+
+impl Arguments for Reproduce {
+    fn run(self, call: &Call) -> Result<Value> {
+        let file = self.file.map(|file| call.path(&file)).transpose()?;
+        let options = ReproduceOptions { report: self.description, file, write: self.write };
+        let report = Report::new(call.project()?.reproduce(&options, &call.progress())?);
+        let mut result = brief::whole(&report);
+        result["reproduced"] = report.reproduced().is_some().into();
+        Ok(result)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use quell_engine::VerifyOptions;
+use quell_engine::{AuditOptions, ReviewOptions, VerifyOptions};
 use quell_gate_diff::Change;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -56,5 +56,47 @@ impl Arguments for Verify {
         let mut result = brief::findings(&commands::verify::report(&verified, None), self.offset);
         result["runner_errors"] = verified.runner_errors.into();
         Ok(result)
+    }
+}
+
+/// Reject tests that cannot serve as evidence: ones that assert nothing, never run, or mock their
+/// own subject. Runs nothing.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Audit {
+    /// Test files or folders, relative to the project's root. With none, every test.
+    paths: Vec<PathBuf>,
+    /// Also fail tests that cannot be judged, and writes that are confirmed from one angle only.
+    strict: bool,
+    /// The `next_offset` of an earlier result.
+    offset: usize,
+}
+
+impl Arguments for Audit {
+    fn run(self, call: &Call) -> Result<Value> {
+        let options = AuditOptions { paths: call.paths(&self.paths)?, strict: self.strict };
+        let audited = call.project()?.audit(&options)?;
+        Ok(brief::findings(&commands::audit::report(&audited), self.offset))
+    }
+}
+
+/// Say what bad code would pass some tests, and how to stop it. Runs nothing, and also works on
+/// descriptions of tests before any code exists.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Review {
+    /// Test files or folders, relative to the project's root.
+    paths: Vec<PathBuf>,
+    /// Descriptions of tests, such as "POST /orders returns id".
+    gates: Vec<String>,
+    /// The `next_offset` of an earlier result.
+    offset: usize,
+}
+
+impl Arguments for Review {
+    fn run(self, call: &Call) -> Result<Value> {
+        let options = ReviewOptions { paths: call.paths(&self.paths)?, gates: self.gates };
+        let reviewed = call.project()?.review(&options)?;
+        Ok(brief::findings(&commands::review::report(&reviewed, None), self.offset))
     }
 }

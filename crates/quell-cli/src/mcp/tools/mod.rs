@@ -13,8 +13,12 @@ use super::call::Call;
 
 pub static ALL: &[Tool] = &[
     tool::<constraints::Find>("find"),
+    tool::<constraints::CheckTest>("check_test"),
+    tool::<constraints::Reproduce>("reproduce"),
     tool::<findings::Gate>("gate"),
     tool::<findings::Verify>("verify"),
+    tool::<findings::Audit>("audit"),
+    tool::<findings::Review>("review"),
 ];
 
 pub struct Tool {

@@ -131,9 +131,11 @@ fn paths_outside_the_project_and_unknown_arguments_are_refused() {
     let beside = format!("../{}", outside.root().file_name().unwrap().display());
     let mut client = Client::start(&project, &[]);
     for path in [outside.root().to_str().unwrap(), &beside, "link/pay.py"] {
-        for tool in ["find"] {
+        for tool in ["find", "verify", "audit", "review"] {
             assert!(client.refusal(tool, json!({"paths": [path]})).contains("outside the project"));
         }
+        let bug = json!({"description": "charge(1) should be 3", "file": path});
+        assert!(client.refusal("reproduce", bug).contains("outside the project"));
     }
     assert!(client.refusal("find", json!({"path": "pay.py"})).contains("`paths`"));
 }
@@ -162,4 +164,72 @@ fn gate_sees_the_latest_edit() {
     assert_eq!(client.call("gate", json!({}))["ok"], true);
     project.write("tests/test_pay.py", "def test_pay():\n    assert charge(1)\n");
     assert_eq!(client.call("gate", json!({}))["findings"][0]["rule"], "assertion-weakened");
+}
+
+#[test]
+fn the_tools_say_which_of_them_can_write() {
+    let project = project();
+    let listed = Client::start(&project, &[]).send(json!({}));
+    let names = |is_read_only: bool| {
+        let tools = listed["tools"].as_array().unwrap().iter();
+        let tools = tools.filter(|tool| tool["annotations"]["readOnlyHint"] == is_read_only);
+        tools.map(|tool| tool["name"].as_str().unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(names(false), ["find", "check_test", "reproduce"]);
+    assert_eq!(names(true), ["gate", "verify", "audit", "review"]);
+}
+
+#[test]
+fn check_test_names_the_gate_that_stops_a_test() {
+    let project = project();
+    let file = |imports: &str, body: &str| {
+        format!(
+            "import pytest\nfrom pay import charge\n{imports}\n\ndef test_mine():\n    {body}\n"
+        )
+    };
+    let old = file("", "assert charge(40) == 80").replace("test_mine", "test_old");
+    project.write("tests/test_old.py", old);
+    project.commit();
+    let mut client = Client::start(&project, &[]);
+    let id = client.call("find", json!({"static": true}))["constraints"][0]["id"].clone();
+    let mut last_gate = |code: String, write: bool| {
+        let result = client.call("check_test", json!({"id": id, "code": code, "write": write}));
+        let gate = result["constraints"][0]["gates"].as_array().unwrap().last().unwrap();
+        format!("{} {}", gate["gate"], gate["verdict"]).replace('"', "")
+    };
+    for (imports, body, gate) in [
+        ("", "assert charge(1 ==", "syntax"),
+        ("from pay import missing", "assert missing()", "syntax"),
+        ("", "assert charge( 50 ) == 100  # again", "originality"),
+        ("from os import getenv as get", "assert get('HOME')", "security"),
+        ("", "assert charge('~/.ssh/config')", "security"),
+        ("", "assert charge(1) == 3", "passes-on-correct"),
+        ("", "assert charge(9) is not None", "fails-on-violated"),
+    ] {
+        assert_eq!(last_gate(file(imports, body), true), format!("{gate} fail"), "{body}");
+    }
+    let sound =
+        file("", "assert charge(1) == 2\n    with pytest.raises(ValueError):\n        charge(0)");
+    assert_eq!(last_gate(sound.clone(), false), "fails-on-violated pass");
+    assert_eq!(changes(&project), "");
+    last_gate(sound, true);
+    assert_eq!(changes(&project).lines().count(), 1);
+}
+
+#[test]
+fn the_other_tools_give_their_commands_results() {
+    let project = project();
+    project.write(
+        "tests/test_pay.py",
+        "from pay import charge\n\n\ndef test_pay():\n    charge(1)\n    assert True\n",
+    );
+    project.commit();
+    let mut client = Client::start(&project, &[]);
+    assert_eq!(client.call("audit", json!({}))["findings"][0]["test"], "test_pay");
+    assert_eq!(client.call("verify", json!({}))["ok"], false);
+    let review = client.call("review", json!({"gates": ["POST /learn returns id"]}));
+    assert!(review["findings"][0]["attack"].is_string());
+    let bug = json!({"description": "charge(2) returns 4 but should be 5"});
+    assert_eq!(client.call("reproduce", bug)["reproduced"], true);
+    assert_eq!(changes(&project), "");
 }
