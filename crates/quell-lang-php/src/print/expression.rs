@@ -213,9 +213,9 @@ impl<'a> Printer<'a> {
     }
 
     /// Laravel's validator for the rules of a form request.
-    pub fn validator(&mut self, request: &Symbol, input: &Value) -> String {
-        let input = self.value(&form_input(input));
-        format!("{}({input}, {})", self.validator_maker(), self.rules(request))
+    fn validator(&mut self, request: &Symbol, input: &Value) -> String {
+        let (data, rules) = (self.value(&form_input(input)), self.rules(request, input));
+        format!("{}({data}, {rules})", self.validator_maker())
     }
 
     pub fn validator_maker(&mut self) -> String {
@@ -226,8 +226,12 @@ impl<'a> Printer<'a> {
         }
     }
 
-    pub fn rules(&mut self, request: &Symbol) -> String {
-        format!("(new {}())->rules()", self.class(request))
+    /// Only the rules of the fields in `input`, since others may need a database or an upload.
+    pub fn rules(&mut self, request: &Symbol, input: &Value) -> String {
+        let fields = Value::List(input.children().into_iter().step_by(2).cloned().collect());
+        let (arrays, fields) =
+            (self.library_class("Illuminate\\Support\\Arr"), self.value(&fields));
+        format!("{arrays}::only((new {}())->rules(), {fields})", self.class(request))
     }
 
     fn operation(&mut self, operator: &Operator, operands: &[Value]) -> String {

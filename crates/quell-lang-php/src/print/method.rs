@@ -111,8 +111,8 @@ impl Body<'_, '_> {
 
     fn validator(&mut self, request: &Symbol, input: &Value) -> Vec<String> {
         let opening = format!("$validator = {}(", self.printer.validator_maker());
-        let closing = format!(", {});", self.printer.rules(request));
-        self.wrapped(&opening, &form_input(input), &closing, WIDTH)
+        let rules = format!("$rules = {};", self.printer.rules(request, input));
+        [vec![rules], self.wrapped(&opening, &form_input(input), ", $rules);", WIDTH)].concat()
     }
 
     fn statement(&mut self, target: &str, value: &Value) -> Vec<String> {

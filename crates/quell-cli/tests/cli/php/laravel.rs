@@ -14,6 +14,7 @@ class StoreGuestRequest extends FormRequest
     {
         return [
             'name' => 'required|string|max:40',
+            'hotel' => 'present|exists:hotels,id',
             'age' => ['integer', 'min:18'],
             'room' => ['string', Rule::in(['single', 'double'])],
         ];
