@@ -67,6 +67,20 @@ pub fn stock_values() -> Vec<(&'static str, Value)> {
             .map(|name| ("type", Value::Symbol(Symbol::builtin(name)))),
     );
     values.push(("type", Value::Symbol(Symbol::new("http", "HTTPStatus"))));
+    // Pydantic's types of strings, which nothing in a project shows the form of.
+    let formats = [
+        ("EmailStr NameEmail", "user@example.com"),
+        ("AnyUrl AnyHttpUrl HttpUrl", "https://example.com/"),
+        ("UUID4", "12345678-1234-4678-9234-567812345678"),
+        ("IPvAnyAddress", "192.0.2.1"),
+        ("SecretStr", "text"),
+        ("AwareDatetime PastDatetime", "2020-01-15T12:30:00Z"),
+        ("PastDate", "2020-01-15"),
+        ("FutureDate", "2999-01-15"),
+    ];
+    for (names, text) in formats {
+        values.extend(names.split(' ').map(|name| (name, Value::str(text))));
+    }
     for (name, kin) in [
         ("TextIO", "StringIO"),
         ("IO", "StringIO"),

@@ -5,6 +5,7 @@ use quell_core::source::Type;
 use quell_core::{Operator, Symbol, Value};
 
 use super::expression::Spelling;
+use super::inlining::inlined;
 use super::names::Names;
 
 /// A statement on one line, and how deeply it is nested.
@@ -27,7 +28,7 @@ impl<'n, 'p> Body<'n, 'p> {
             && matches!(&plan.script.act, Value::Await(call) if !is_async(call));
         let is_coroutine = plan.script.is_async() && !awaits_only_act;
         let mut body = Self { names, is_unittest, is_coroutine, statements: Vec::new() };
-        body.script(&plan.script, &plan.expectation);
+        body.script(&inlined(plan), &plan.expectation);
         if !is_coroutine {
             return body.statements;
         }

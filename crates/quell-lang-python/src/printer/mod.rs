@@ -4,6 +4,7 @@ mod body;
 mod expression;
 mod file;
 mod imports;
+mod inlining;
 mod layout;
 mod literal;
 mod names;

@@ -146,6 +146,19 @@ fn imports_join_those_that_are_there() {
 }
 
 #[test]
+fn a_plain_standard_value_stands_where_it_is_used() {
+    let half = Value::New {
+        class: Symbol::new("decimal", "Decimal"),
+        args: vec![Arg::positional(Value::str("0.5"))],
+    };
+    let text = print(None, &[plan("takes a half", &charge(half), Expectation::DoesNotRaise)]);
+    assert!(
+        text.ends_with("():\n    with does_not_raise():\n        charge(Decimal(\"0.5\"))\n"),
+        "{text}"
+    );
+}
+
+#[test]
 fn a_scaffold_is_skipped_and_imports_nothing_of_the_project() {
     let mut scaffold =
         plan("rejects 0", &charge(Value::Int(0)), Expectation::Todo("no call was found".into()));
