@@ -176,7 +176,9 @@ impl Inquiry<'_> {
             Search { codebase, samples: &samples, file: function.file, test_file, is_wary: false };
         let found = workers.with(|runner| {
             match search.reproduce(*function, &constraint, self.report, runner)? {
-                Reproduction::Found(plan, today) => Ok(Ok((self.print(*plan, runner)?, today))),
+                Reproduction::Found(plan, today) => {
+                    Ok(Ok((self.print(*plan, &today, runner)?, today)))
+                }
                 Reproduction::NotSeen(account) => Ok(Err(account)),
                 Reproduction::NotUnderstood(lack) => {
                     self.ask_model(format!("the description was not understood: {lack}"), runner)
@@ -254,7 +256,12 @@ impl Inquiry<'_> {
     }
 
     /// Adds the plan to the source's test file, and takes it through the gates.
-    fn print(&self, plan: TestPlan, runner: &mut dyn Runner) -> Result<Attempt, RunError> {
+    fn print(
+        &self,
+        plan: TestPlan,
+        today: &str,
+        runner: &mut dyn Runner,
+    ) -> Result<Attempt, RunError> {
         let (project, language, path) = (self.project, self.codebase.language, &self.test_file);
         let stored = StoredText::read(&project.root().join(path)).ok();
         let old = stored.as_ref().map(|stored| stored.text.as_str());
@@ -281,11 +288,21 @@ impl Inquiry<'_> {
         let is_sound = gates.iter().all(|gate| gate.verdict.is_pass());
         let file = if is_sound { runner.adapt(file, &[test.span])? } else { file };
         let authored = AuthoredFile { file, tests: vec![TestId { file: path.clone(), name }] };
-        self.try_out(Attempt { authored, code, gates, stored, is_present: twin.is_some() }, runner)
+        self.try_out(
+            Attempt { authored, code, gates, stored, is_present: twin.is_some() },
+            today,
+            runner,
+        )
     }
 
     /// The gates that run. The fourth is inverted, and the code as it is stands for the fifth's violation.
-    fn try_out(&self, mut attempt: Attempt, runner: &mut dyn Runner) -> Result<Attempt, RunError> {
+    /// `symptom` is what the code is known to do, which is no accident of the test.
+    fn try_out(
+        &self,
+        mut attempt: Attempt,
+        symptom: &str,
+        runner: &mut dyn Runner,
+    ) -> Result<Attempt, RunError> {
         for (gate, passed) in [
             (PASSES_ON_CORRECT, "inverted for a bug: it fails on the code as it is"),
             (FAILS_ON_VIOLATED, "the bug is the violation, and it fails a second time"),
@@ -301,7 +318,7 @@ impl Inquiry<'_> {
                 .unwrap_or(&outcome.tests[0]);
             let is_accident = ACCIDENTS
                 .iter()
-                .any(|words| test.message.contains(words) && !self.report.contains(words));
+                .any(|words| test.message.contains(words) && !symptom.contains(words));
             let verdict = match (outcome.effects.first(), test.status) {
                 (Some(effect), _) => Verdict::Fail(format!("it attempts an effect ({effect})")),
                 (None, Status::Failed) if is_accident => {
@@ -346,6 +363,7 @@ impl Inquiry<'_> {
                 AuthoredFile::read(project, codebase.language, path, &code, &[], &[]);
             let attempt = self.try_out(
                 Attempt { authored, code, gates, stored: None, is_present: false },
+                self.report,
                 runner,
             )?;
             let own_name = name.rsplit('.').next().unwrap_or(&name);

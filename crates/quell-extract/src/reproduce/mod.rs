@@ -74,6 +74,12 @@ impl Search<'_> {
             return Ok(Reproduction::NotSeen(account(codebase, &tried, expected)));
         };
         let (expectation, outcome) = expectation(codebase, declared, expected, &seen.ending);
+        let outcome = match (expected, statement.inputs.as_slice()) {
+            (Behaviour::Raises { .. }, [(Some(slot), _)]) => {
+                format!("rejects invalid {}", declared.params[*slot].name)
+            }
+            _ => outcome,
+        };
         let plan = TestPlan {
             subject: constraint.function.clone(),
             behaviour: outcome,
