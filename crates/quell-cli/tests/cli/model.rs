@@ -164,6 +164,18 @@ fn a_failing_model_leaves_a_scaffold() {
 }
 
 #[test]
+fn the_project_can_neither_choose_the_endpoint_nor_read_the_key() {
+    let stand_in = StandIn::new(&[Reply::Code(GOOD_TEST)]);
+    let project = trio::python(LOCK);
+    project.write(".env", format!("QUELL_MODEL_URL={}\nQUELL_MODEL=small\n", stand_in.url));
+    project.quell(&["find"]).exits(0);
+    assert_eq!(stand_in.requests().len(), 0);
+
+    project.write("tests/test_nosy.py", "import os\ndef test_it():\n    raise KeyError(os.environ.get('QUELL_MODEL_KEY', 'unset'))\n");
+    stand_in.quell(&project, &["find"]).exits(0).prints("unset");
+}
+
+#[test]
 fn a_documented_rule_of_no_kind_is_tested_in_every_language() {
     let cases = [
         (
