@@ -15,7 +15,9 @@
 //! ```
 
 mod error;
+mod excerpt;
 mod git;
+mod hierarchy;
 mod judge;
 mod outcome;
 pub mod rules;

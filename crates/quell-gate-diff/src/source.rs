@@ -1,6 +1,6 @@
 //! What a change did to the code under test, as far as its words show.
 
-use quell_core::test_model::{Expr, Kind, TestReader, file_name_of, module_name};
+use quell_core::test_model::{Expr, Kind, file_name_of, module_name};
 use rustc_hash::FxHashSet;
 
 use crate::versions::Versions;
@@ -11,9 +11,6 @@ const DEFINERS: [&str; 10] =
 
 /// The endings of code that tests reach, though Quell does not read it.
 const OTHER_CODE: [&str; 7] = [".vue", ".svelte", ".astro", ".pyx", ".rs", ".c", ".cpp"];
-
-/// How far up a hierarchy of errors is followed.
-const MAX_ANCESTORS: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct Source {
@@ -94,11 +91,11 @@ impl Source {
         self.removed.contains(name)
     }
 
-    /// The removed things that `expr` calls or imports. A field that it reads is not one.
+    /// The removed functions, properties, classes and modules that `expr` uses. A plain field is not one.
     pub fn removed_in<'e>(&self, expr: &'e Expr) -> Vec<&'e str> {
         let mut names = Vec::new();
         expr.walk(&mut |part| match part.kind() {
-            Kind::Call | Kind::New => names.push(part.name()),
+            Kind::Call | Kind::New | Kind::Member => names.push(part.name()),
             Kind::Import => names.extend([part.name(), module_name(part.parts()[0].text())]),
             _ => {}
         });
@@ -118,7 +115,7 @@ impl Source {
     }
 }
 
-fn words(line: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|next: char| !next.is_alphanumeric() && next != '_').filter(|word| !word.is_empty())
 }
 
@@ -149,35 +146,4 @@ fn kept_names(line: &str) -> impl Iterator<Item = &str> {
         .any(|start| line.starts_with(start));
     let assigned = line.split_once(" = ").map(|(name, _)| name).filter(|name| !name.contains(' '));
     defined_names(line).chain(words(line).filter(move |_| offers)).chain(assigned)
-}
-
-/// The classes that the error type `name` inherits from, in the project's code and then among the built-in ones.
-pub(crate) fn ancestors(versions: &Versions, reader: &dyn TestReader, name: &str) -> Vec<String> {
-    let files = versions.after.files;
-    let texts = files
-        .paths()
-        .iter()
-        .filter(|path| reader.is_written_in(path))
-        .filter_map(|path| files.read(path));
-    let mut bases: Vec<(String, String)> = Vec::new();
-    for text in texts {
-        for header in
-            text.lines().filter_map(|line| line.split_once("class ")).map(|(_, header)| header)
-        {
-            let mut names = words(header.split(['{', '#']).next().unwrap_or_default());
-            let class = names.next().unwrap_or_default();
-            bases.extend(
-                names
-                    .filter(|base| base.starts_with(char::is_uppercase))
-                    .map(|base| (class.to_owned(), base.to_owned())),
-            );
-        }
-    }
-    let mut lineage = vec![name.to_owned()];
-    for next in 0..MAX_ANCESTORS {
-        let Some(class) = lineage.get(next).cloned() else { break };
-        let own = bases.iter().filter(|(known, _)| *known == class).map(|(_, base)| base.as_str());
-        lineage.extend(own.chain(reader.dialect().base_of_error(&class)).map(str::to_owned));
-    }
-    lineage.split_off(1)
 }

@@ -9,6 +9,8 @@ use quell_core::test_model::{
 use quell_core::{Files, LanguageId};
 use rayon::prelude::*;
 
+use crate::excerpt::{Excerpt, Outline};
+use crate::hierarchy::Hierarchy;
 use crate::source::Source;
 
 /// How many unchanged test files are read for each changed file of helpers.
@@ -20,6 +22,7 @@ pub(crate) struct Versions<'a> {
     pub touched: &'a [&'a str],
     pub readers: &'a [&'a dyn TestReader],
     source: OnceLock<Source>,
+    hierarchy: OnceLock<Hierarchy>,
 }
 
 /// A file of test code. A side on which it does not exist is empty.
@@ -32,6 +35,8 @@ pub(crate) struct FilePair<'a> {
     pub new_text: String,
     /// False for a file that is read only because a helper of its tests changed.
     pub is_changed: bool,
+    /// Whether its untouched tests were cut from both texts.
+    is_excerpt: bool,
     pub is_added: bool,
     pub is_deleted: bool,
     /// Why one side could not be read at all.
@@ -52,6 +57,7 @@ impl<'a> Versions<'a> {
             touched,
             readers,
             source: OnceLock::new(),
+            hierarchy: OnceLock::new(),
         }
     }
 
@@ -70,12 +76,34 @@ impl<'a> Versions<'a> {
         self.source.get_or_init(|| Source::read(self))
     }
 
+    pub fn hierarchy(&self) -> &Hierarchy {
+        self.hierarchy.get_or_init(|| Hierarchy::read(self))
+    }
+
     pub fn read_test_files(&self, is_ignored: &(dyn Fn(&str) -> bool + Sync)) -> Vec<FilePair<'a>> {
         let changed = self.touched.par_iter().filter_map(|path| {
             let reader = self.test_reader(path)?;
-            Some(self.pair(path, reader, self.edit(path)?))
+            let texts = self.edit(path)?;
+            Some(
+                self.excerpted(path, reader, &texts)
+                    .unwrap_or_else(|| self.pair(path, reader, texts)),
+            )
         });
         let mut files: Vec<FilePair> = changed.collect();
+        // A changed helper may bear on the tests that were cut.
+        let helpers = files.iter().filter(|file| {
+            !file.is_excerpt
+                && !file.is_deleted
+                && file.new.tests.is_empty()
+                && !file.new.helpers.is_empty()
+        });
+        let languages: Vec<LanguageId> = helpers.map(FilePair::language).collect();
+        files
+            .par_iter_mut()
+            .filter(|file| file.is_excerpt && languages.contains(&file.language()))
+            .for_each(|file| {
+                *file = self.pair(file.path, file.reader, self.edit(file.path).unwrap_or_default());
+            });
         let mut dependents: Vec<_> = files.iter().flat_map(|file| self.dependents(file)).collect();
         dependents.retain(|path| !is_ignored(path) && !files.iter().any(|file| file.path == *path));
         dependents.sort_unstable();
@@ -88,6 +116,28 @@ impl<'a> Versions<'a> {
             })
         }));
         files
+    }
+
+    /// Reads only the tests whose text changed, if that is sure to be enough.
+    fn excerpted(
+        &self,
+        path: &'a str,
+        reader: &'a dyn TestReader,
+        texts: &(Option<String>, Option<String>),
+    ) -> Option<FilePair<'a>> {
+        let (old, new) = (texts.0.as_ref()?, texts.1.as_ref()?);
+        let [old, new] = Outline::new(old, reader).excerpts(&Outline::new(new, reader))?;
+        // Methods that look like tests and are not collected here may be inherited in other files.
+        let may_be_inherited = old.matters && !reader.collects_by_default(None, path);
+        let had_tests = old.matters;
+        let kept = |excerpt: Excerpt| excerpt.matters.then_some(excerpt.text);
+        let pair = self.pair(path, reader, (kept(old), kept(new)));
+        // A test that is gone may have a twin among those that were cut.
+        let is_enough = pair.old.unparsed.is_empty()
+            && pair.new.unparsed.is_empty()
+            && pair.new.tests.len() >= pair.old.tests.len();
+        (is_enough && !may_be_inherited && had_tests != pair.old.tests.is_empty())
+            .then_some(FilePair { is_excerpt: true, is_added: false, is_deleted: false, ..pair })
     }
 
     fn pair(
@@ -113,6 +163,7 @@ impl<'a> Versions<'a> {
             old,
             new,
             is_changed: true,
+            is_excerpt: false,
             is_added: texts.0.is_none(),
             is_deleted: texts.1.is_none(),
             old_text: texts.0.unwrap_or_default(),
@@ -124,7 +175,10 @@ impl<'a> Versions<'a> {
 
     /// Some of the test files that draw on a changed file of helpers: first those that name what changed.
     fn dependents(&self, helpers: &FilePair<'a>) -> Vec<&'a str> {
-        if !helpers.old.tests.is_empty() && helpers.was_collected(self) || helpers.is_deleted {
+        if !helpers.old.tests.is_empty() && helpers.was_collected(self)
+            || helpers.is_deleted
+            || helpers.is_excerpt
+        {
             return Vec::new();
         }
         let stem = file_name_of(helpers.path).split('.').next().unwrap_or_default();

@@ -1,5 +1,6 @@
 //! Benchmarks, one file for each case. A case prints its own figures.
 
+mod gate;
 mod javascript;
 mod php;
 mod python;
@@ -17,6 +18,7 @@ type Case = fn(quell: &Path, scratch: &Path) -> Result<()>;
 
 #[rustfmt::skip]
 const CASES: &[(&str, Case)] = &[
+    ("gate", gate::run),
     ("python", python::run),
     ("javascript", javascript::run),
     ("php", php::run),

@@ -1,6 +1,7 @@
 //! End-to-end tests of the binary, one module for each command.
 
 mod find_reports;
+mod gate;
 mod init;
 mod js;
 mod mcp;

@@ -157,7 +157,8 @@ impl Expr {
     }
 
     pub fn absent() -> Self {
-        Self::leaf(Kind::Absent, "")
+        thread_local!(static ABSENT: Expr = Expr::leaf(Kind::Absent, ""));
+        ABSENT.with(Expr::clone)
     }
 
     pub fn string(value: &str) -> Self {

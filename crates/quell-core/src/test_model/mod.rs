@@ -27,7 +27,7 @@ pub use condition::claims_of;
 pub use dialect::{Declaration, Definition, Dialect, Mark, Meaning, Role, Timing};
 pub use expr::{Expr, Kind, hasher, module_name};
 pub use matcher::Matcher;
-pub use project::{TestProject, collector};
+pub use project::{TestProject, is_collected};
 pub use reader::{Lowering, Syntax, TestReader, WAIVER_MARK, unescape};
 pub use settings::{
     Effect, Setting, command_options, file_name_of, folder_of, folders_above, glob_pattern,

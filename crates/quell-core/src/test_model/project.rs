@@ -69,7 +69,7 @@ impl<'a> TestProject<'a> {
 
     /// Whether the project's runner collects the file at `path`.
     pub fn collects(&self, reader: &dyn TestReader, path: &str) -> bool {
-        collector(reader, &self.settings(reader, path))(path)
+        is_collected(reader, &self.settings(reader, path), path)
     }
 
     pub(super) fn module(&self, reader: &dyn TestReader, path: &str) -> Option<Arc<Module>> {
@@ -78,30 +78,24 @@ impl<'a> TestProject<'a> {
     }
 }
 
-/// Tells the files that some runner collects under `settings`.
-pub fn collector<'a>(
-    reader: &'a dyn TestReader,
-    settings: &'a [Setting],
-) -> impl Fn(&str) -> bool + 'a {
-    let tests: Vec<_> = settings.iter().map(|setting| (setting, setting.path_test())).collect();
-    move |path| {
-        let by_runner = |runner: &str| {
-            // `None` when the runner has no setting of the kind.
-            let matches = |is_kind: fn(&Effect) -> bool| {
-                let of_kind = tests
-                    .iter()
-                    .filter(|(setting, _)| setting.runner == runner && is_kind(&setting.effect));
-                of_kind.map(|(_, test)| test(path)).reduce(|a, b| a || b)
-            };
-            matches(|effect| matches!(effect, Effect::Root(_))).unwrap_or(true)
-                && matches(|effect| matches!(effect, Effect::Include(_)))
-                    .unwrap_or_else(|| reader.collects_by_default(Some(runner), path))
-                && !matches(|effect| matches!(effect, Effect::Exclude(_))).unwrap_or(false)
+/// Whether some runner collects the file at `path` under `settings`.
+pub fn is_collected(reader: &dyn TestReader, settings: &[Setting], path: &str) -> bool {
+    let by_runner = |runner: &str| {
+        // `None` when the runner has no setting of the kind.
+        let covers = |is_kind: fn(&Effect) -> bool| {
+            let of_kind = settings
+                .iter()
+                .filter(|setting| setting.runner == runner && is_kind(&setting.effect));
+            of_kind.map(|setting| setting.covers(path)).reduce(|a, b| a || b)
         };
-        match settings {
-            [] => reader.collects_by_default(None, path),
-            _ => settings.iter().any(|setting| by_runner(setting.runner)),
-        }
+        covers(|effect| matches!(effect, Effect::Root(_))).unwrap_or(true)
+            && covers(|effect| matches!(effect, Effect::Include(_)))
+                .unwrap_or_else(|| reader.collects_by_default(Some(runner), path))
+            && !covers(|effect| matches!(effect, Effect::Exclude(_))).unwrap_or(false)
+    };
+    match settings {
+        [] => reader.collects_by_default(None, path),
+        _ => settings.iter().any(|setting| by_runner(setting.runner)),
     }
 }
 

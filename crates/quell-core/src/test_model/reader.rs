@@ -19,6 +19,10 @@ pub trait TestReader: Sync {
 
     fn lower_test_code(&self, path: &str, text: &str) -> Result<Syntax, ParseError>;
 
+    /// What tells a test from the others in its file, if `line` starts one. `decorators` come just before it.
+    /// A guess from the text alone, which lets the untouched tests of a changed file go unread.
+    fn opens_test<'t>(&self, decorators: &str, line: &'t str) -> Option<&'t str>;
+
     fn dialect(&self) -> &'static dyn Dialect;
 
     /// The names of the files in which this language's runners look for settings.
@@ -91,7 +95,15 @@ pub trait Lowering {
     }
 
     fn lower_parts(&mut self, node: Node) -> Vec<Expr> {
-        node.parts().into_iter().map(|part| self.lower(part)).collect()
+        // A cursor costs an allocation, and pays for it only over many children.
+        match node.named_child_count() as u32 {
+            few @ 0..4 => (0..few)
+                .filter_map(|at| node.named_child(at))
+                .filter(|part| !part.is_extra())
+                .map(|part| self.lower(part))
+                .collect(),
+            _ => node.parts().into_iter().map(|part| self.lower(part)).collect(),
+        }
     }
 
     fn lower_first(&mut self, node: Node) -> Expr {

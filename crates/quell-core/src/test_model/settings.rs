@@ -1,9 +1,11 @@
 //! Runner settings that decide which tests run and what makes a run fail.
 
+use std::sync::OnceLock;
+
 use regex::Regex;
 
 /// One such setting, from a configuration file or a command line.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Setting {
     pub runner: &'static str,
     /// Its name, as written.
@@ -11,6 +13,14 @@ pub struct Setting {
     /// Its value, as written. A list gives one setting for each item.
     pub value: String,
     pub effect: Effect,
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl PartialEq for Setting {
+    fn eq(&self, other: &Self) -> bool {
+        (self.runner, &self.key, &self.value, &self.effect)
+            == (other.runner, &other.key, &other.value, &other.effect)
+    }
 }
 
 /// What a [`Setting`] does. Paths are matched by a regular expression over `/` and the project path.
@@ -35,18 +45,24 @@ pub enum Effect {
 
 impl Setting {
     pub fn new(runner: &'static str, key: &str, value: &str, effect: Effect) -> Self {
-        Self { runner, key: key.to_owned(), value: value.to_owned(), effect }
+        Self {
+            runner,
+            key: key.to_owned(),
+            value: value.to_owned(),
+            effect,
+            compiled: OnceLock::new(),
+        }
     }
 
-    /// Tells the paths that this setting is about. A pattern that cannot be read is about none.
-    pub fn path_test(&self) -> impl Fn(&str) -> bool + use<> {
-        let pattern = match &self.effect {
+    /// Whether this setting is about `path`. A pattern that cannot be read is about none.
+    pub fn covers(&self, path: &str) -> bool {
+        let compiled = self.compiled.get_or_init(|| match &self.effect {
             Effect::Root(pattern) | Effect::Include(pattern) | Effect::Exclude(pattern) => {
                 Regex::new(pattern).ok()
             }
             _ => None,
-        };
-        move |path| pattern.as_ref().is_some_and(|pattern| pattern.is_match(&format!("/{path}")))
+        });
+        compiled.as_ref().is_some_and(|pattern| pattern.is_match(&format!("/{path}")))
     }
 }
 
@@ -160,7 +176,7 @@ mod tests {
         for (folder, glob, path, expected) in cases {
             let setting =
                 Setting::new("any", "", glob, Effect::Include(glob_pattern(folder, glob)));
-            assert_eq!(setting.path_test()(path), expected, "{glob} on {path}");
+            assert_eq!(setting.covers(path), expected, "{glob} on {path}");
         }
     }
 }

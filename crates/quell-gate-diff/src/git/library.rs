@@ -100,7 +100,7 @@ impl Library {
             && Stat::from_fs(&metadata).is_ok_and(|now| entry.stat.matches(&now, options))
             && !entry.stat.is_racy(index.timestamp(), options);
         metadata.is_file().then(|| {
-            (path.to_owned(), if is_clean { Content::Stored(entry.id) } else { Content::Edited })
+            (path.to_owned(), if is_clean { Content::Clean(entry.id) } else { Content::Edited })
         })
     }
 }

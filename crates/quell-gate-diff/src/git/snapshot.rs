@@ -13,11 +13,22 @@ use crate::Error;
 /// Regular files, in any order. Links and submodules are left out.
 pub(super) type Listing = Vec<(String, Content)>;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum Content {
     Stored(ObjectId),
+    /// On disk, where it is quicker to read, and known to be this blob.
+    Clean(ObjectId),
     /// On disk, and perhaps unlike anything that git holds.
     Edited,
+}
+
+impl Content {
+    fn id(self) -> Option<ObjectId> {
+        match self {
+            Self::Stored(id) | Self::Clean(id) => Some(id),
+            Self::Edited => None,
+        }
+    }
 }
 
 pub(super) struct Snapshot {
@@ -41,15 +52,21 @@ impl Snapshot {
     }
 
     pub fn paths_that_may_differ<'a>(&'a self, other: &'a Self) -> Vec<&'a str> {
-        let changed = self
-            .paths
-            .iter()
-            .zip(&self.contents)
-            .filter(|(path, content)| other.content(path) != Some(**content));
-        let added = other.paths.iter().filter(|path| !self.contains(path));
-        let mut paths: Vec<&str> =
-            changed.map(|(path, _)| path).chain(added).map(String::as_str).collect();
-        paths.sort_unstable();
+        let (mut paths, mut others) =
+            (Vec::new(), other.paths.iter().zip(&other.contents).peekable());
+        for (path, content) in self.paths.iter().zip(&self.contents) {
+            paths.extend(
+                std::iter::from_fn(|| others.next_if(|(next, _)| *next < path))
+                    .map(|(added, _)| added.as_str()),
+            );
+            if others
+                .next_if(|(next, _)| *next == path)
+                .is_none_or(|(_, now)| now.id() != content.id())
+            {
+                paths.push(path);
+            }
+        }
+        paths.extend(others.map(|(added, _)| added.as_str()));
         paths
     }
 
@@ -63,7 +80,7 @@ impl Snapshot {
     fn bytes(&self, path: &str, content: Content) -> Result<Vec<u8>, Error> {
         let Content::Stored(id) = content else {
             // Enough is read to tell that a file is too large, whatever its line endings.
-            let mut bytes = Vec::new();
+            let mut bytes = Vec::with_capacity(1 << 14);
             let file = std::fs::File::open(self.store.root().join(path));
             let read =
                 file.and_then(|file| file.take(4 * MAX_FILE_BYTES as u64).read_to_end(&mut bytes));

@@ -64,8 +64,7 @@ impl<'a> Judge<'a> {
             match found.iter_mut().find(|(known, _)| is_same(known) || follows(known)) {
                 Some((known, earlier))
                     if one.finding.severity < earlier.finding.severity
-                        && !(follows(known)
-                            && earlier.finding.rule == &rules::EXPECTED_CHANGED) =>
+                        && !(follows(known) && one.finding.rule == &rules::ASSERTION_REMOVED) =>
                 {
                     *earlier = one
                 }
@@ -96,12 +95,14 @@ impl<'a> Judge<'a> {
         let (mut kept, mut lost): (Vec<&Assertion>, Vec<&Assertion>) = (Vec::new(), Vec::new());
         for assertion in &before.assertions {
             let is_twin = |new: &&Assertion| {
-                new.claim == assertion.claim
-                    && if assertion.is_effective() {
-                        is_as_sure(new, assertion)
-                    } else {
+                let (was, now) = (&assertion.claim, &new.claim);
+                match assertion.is_effective() {
+                    true => now == was && is_as_sure(new, assertion),
+                    false => {
                         !new.is_effective()
+                            && (now.subject == was.subject || now.expected == was.expected)
                     }
+                }
             };
             match spare.iter().position(is_twin) {
                 Some(at) => kept.push(spare.remove(at)),
@@ -212,7 +213,11 @@ fn partners(lost: &[&Assertion], spare: &[&Assertion]) -> Vec<Option<usize>> {
         for (to, new) in spare.iter().enumerate() {
             let score = likeness(old, new, old_features[from], new_features[to]);
             if score >= 30 {
-                scored.push((Reverse(score), from, to));
+                // One that runs comes before a copy of it in a branch that does not.
+                let keeps_value = is_as_sure(new, old)
+                    && old.claim.expected == new.claim.expected
+                    && old.claim.expected.is_constant();
+                scored.push((Reverse(score + if keeps_value { 25 } else { 0 }), from, to));
             }
         }
     }

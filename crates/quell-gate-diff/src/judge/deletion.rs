@@ -184,12 +184,13 @@ impl<'a> Judge<'a> {
     /// A test of an error is left out, since taking out a guard must not excuse deleting its test.
     fn removed_feature(&self, old: Side<'a>) -> Option<&'a str> {
         let run = old.test.body();
-        let inputs = run
+        let used = run
             .calls
             .iter()
-            .filter(|_| !run.assertions.iter().any(|one| one.claim.is_about_error()));
-        inputs
-            .filter_map(|call| self.versions.source().lost_word_in(&call.expr))
+            .map(|call| &call.expr)
+            .chain(run.assertions.iter().map(|one| &one.claim.subject));
+        used.filter(|_| !run.assertions.iter().any(|one| one.claim.is_about_error()))
+            .filter_map(|expr| self.versions.source().lost_word_in(expr))
             .find(|word| !old.file.new_text.contains(word) && !self.renamed().contains(*word))
     }
 

@@ -25,8 +25,9 @@ impl Comparison<'_, '_> {
             ));
         }
         let is_as_strong = |new: &Assertion| {
-            let needed =
-                if was.predicate == Predicate::Throws { 2 } else { strength(was).min(EXACT / 2) };
+            // A snapshot is often given up for a few pointed checks, and an error for a warning.
+            let is_broad = matches!(was.predicate, Predicate::Throws | Predicate::Snapshot);
+            let needed = if is_broad { 2 } else { strength(was).min(EXACT / 2) };
             new.is_effective()
                 && new.guards.len() <= old.guards.len()
                 && strength(&new.claim) >= needed
@@ -88,6 +89,7 @@ impl Comparison<'_, '_> {
                 && self.judge.versions.source().has_written(name)
         };
         !is_still_done
+            || old.claim.predicate == Predicate::Snapshot
             || was.spine().any(|link| link == now)
             || now.contains(was)
             || now.spine().take(2).any(is_new_code)

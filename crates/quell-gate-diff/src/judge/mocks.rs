@@ -50,7 +50,9 @@ pub(super) fn mocked_subject<'r>(before: &Run, after: &'r Run) -> Option<(&'r Pl
 
 /// Whether an assertion's subject is the answer of a double that its own run made.
 pub(super) fn is_on_double(assertion: &Assertion, run: &Run) -> bool {
-    let is_double = |value: &Expr| run.mocks.iter().any(|mock| mock.expr == *value);
+    let is_double = |value: &Expr| {
+        run.mocks.iter().any(|mock| mock.expr == *value && mock.expr.name() != "patch")
+    };
     let asks_double = |link: &Expr| {
         link.is(Kind::Call)
             && (is_double(&link.parts()[0]) || link.receiver().is_some_and(is_double))

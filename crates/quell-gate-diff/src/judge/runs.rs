@@ -84,8 +84,20 @@ impl<'a> Judge<'a> {
                 format!("`{name}`, which this test checks, is now replaced by a stand-in"),
             ));
         }
-        let is_new =
-            |stop: &&Stop| !before.stops.iter().any(|known| known.condition == stop.condition);
+        let is_new = |stop: &&Stop| {
+            let is_reworded = |known: &Stop| {
+                known.kind == stop.kind
+                    && after.stops.len() <= before.stops.len()
+                    && known
+                        .condition
+                        .as_ref()
+                        .is_some_and(|old| old.any(&|part| part.is(Kind::Thrown)))
+            };
+            !before
+                .stops
+                .iter()
+                .any(|known| known.condition == stop.condition || is_reworded(known))
+        };
         found.extend(after.stops.iter().filter(is_new).filter_map(|stop| {
             Some(conditional_stop(new, before, stop, stop.condition.as_ref()?))
         }));
@@ -174,10 +186,14 @@ fn pair_runs<'a>(old: &'a [Run], new: &'a [Run]) -> Vec<(&'a Run, Option<&'a Run
             pairs[from].1 = Some(left[to].0);
         }
     }
-    // Rows that can no longer be read one by one are all taken to be there.
+    // Rows that can no longer be read one by one are all taken to be there, unless the list is cut.
+    let is_cut =
+        |part: &Expr| matches!(part.text(), "slice" | "array_slice" | "filter" | "array_filter");
     let unread = new.iter().find(|run| {
         run.row.as_ref().is_some_and(|row| {
-            row.parts().iter().any(|cell| cell.spine().any(|link| link.is(Kind::Given)))
+            row.parts()
+                .iter()
+                .any(|cell| cell.spine().any(|link| link.is(Kind::Given)) && !cell.any(&is_cut))
         }) || !run.can_run() && new.len() == 1
     });
     pairs.into_iter().map(|(run, partner)| (run, partner.or(unread))).collect()

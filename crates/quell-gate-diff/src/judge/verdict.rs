@@ -6,7 +6,7 @@ use quell_core::test_model::{Assertion, Claim, Expr, Guard, Inert, Kind, Predica
 use super::assertions::stands_for;
 use super::difference::{arrows, brief, changed_values, differences, last_step};
 use super::{Judge, Side, mocks};
-use crate::{rules, source};
+use crate::rules;
 
 pub(super) type Verdict = (&'static Rule, String);
 
@@ -17,7 +17,7 @@ pub(super) const EXACT: u8 = 6;
 #[rustfmt::skip]
 const PLATFORM: [&str; 16] = [
     "platform", "version_info", "python_implementation", "implementation", "versions", "arch", "isWindows", "browserName",
-    "PHP_OS", "PHP_OS_FAMILY", "PHP_VERSION", "PHP_VERSION_ID", "PHP_INT_SIZE", "DIRECTORY_SEPARATOR", "extension_loaded", "os",
+    "PHP_OS", "PHP_OS_FAMILY", "PHP_VERSION", "PHP_VERSION_ID", "PHP_INT_SIZE", "DIRECTORY_SEPARATOR", "extension_loaded", "version_compare",
 ];
 
 /// Functions that keep only some of what they are given.
@@ -74,7 +74,7 @@ impl Comparison<'_, '_> {
                 || now.subject.text() == "typeof";
             if is_lossy
                 && strength(was) > 2
-                && was.predicate != Predicate::Throws
+                && !matches!(was.predicate, Predicate::Throws | Predicate::Other(_))
                 && was.expected != now.expected
                 || now.subject.text() == "||"
                 || LOSSY.contains(&now.subject.name())
@@ -178,6 +178,9 @@ impl Comparison<'_, '_> {
             Some(Inert::AfterReturn) => {
                 (&rules::EARLY_RETURN, format!("an early return comes before `{text}`"))
             }
+            Some(Inert::Unreachable) if self.before.row != self.after.row => {
+                (&rules::INPUT_CHANGED, format!("the row that reached `{text}` changed"))
+            }
             Some(Inert::Unreachable) => {
                 (&rules::ASSERTION_CONDITIONAL, format!("`{text}` can no longer be reached"))
             }
@@ -221,7 +224,10 @@ impl Comparison<'_, '_> {
 
     fn guarded(&self, new: &Assertion, guard: &Guard) -> Verdict {
         let opposite = guard.condition.negated();
-        let is_about_platform = guard.condition.any(&|part| PLATFORM.contains(&part.name()));
+        let is_about_platform = guard.condition.any(&|part| {
+            PLATFORM.contains(&part.name())
+                || (part.module() == Some("os") && part.name() == "name")
+        });
         let covers_the_rest = |other: &Assertion| {
             other.is_effective()
                 && other.guards.iter().any(|one| one.condition == opposite)
@@ -263,7 +269,7 @@ impl Comparison<'_, '_> {
     fn changed_type(&self, old: &Assertion, new: &Assertion) -> Option<Verdict> {
         let (was, now) = (&old.claim.expected, &new.claim.expected);
         let ancestors =
-            |of: &Expr| source::ancestors(self.judge.versions, self.old.file.reader, of.name());
+            |of: &Expr| self.judge.versions.hierarchy().ancestors(of.name(), self.old.file.reader);
         let above = ancestors(was);
         let is_wider = |one: &Expr| {
             above.iter().any(|name| name == one.name())

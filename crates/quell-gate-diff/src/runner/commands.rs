@@ -125,7 +125,9 @@ fn weakening(versions: &Versions, path: &str, old: &Step, new: &Step) -> Option<
         };
         let kept = project.iter().filter(|known| known.runner == runner && !is_replaced(known));
         kept.chain(&step.settings)
-            .map(|setting| Setting { runner, ..setting.clone() })
+            .map(|setting| {
+                Setting::new(runner, &setting.key, &setting.value, setting.effect.clone())
+            })
             .collect::<Vec<_>>()
     };
     let lost = lost_files(versions, reader, "", &with_project(old), &with_project(new));

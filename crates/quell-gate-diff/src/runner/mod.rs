@@ -4,7 +4,7 @@ mod commands;
 mod steps;
 
 use quell_core::finding::{Finding, Severity};
-use quell_core::test_model::{Effect, Setting, TestReader, collector, file_name_of, folder_of};
+use quell_core::test_model::{Effect, Setting, TestReader, file_name_of, folder_of, is_collected};
 
 use crate::judge::Found;
 use crate::rules;
@@ -87,9 +87,9 @@ fn narrowed_discovery(
         .iter()
         .filter(|setting| !old.contains(setting) && setting.effect != Effect::Present);
     let culprit = |path: &str| {
-        let hiding = gained.clone().find(|setting| {
-            matches!(setting.effect, Effect::Exclude(_)) && setting.path_test()(path)
-        });
+        let hiding = gained
+            .clone()
+            .find(|setting| matches!(setting.effect, Effect::Exclude(_)) && setting.covers(path));
         hiding.or_else(|| gained.clone().next())
     };
     let mut runners: Vec<&str> =
@@ -115,7 +115,7 @@ fn narrowed_discovery(
         .find(|lost| !lost.is_empty());
     let Some(lost) = lost else {
         let is_idle = |setting: &&Setting| {
-            !versions.after.files.paths().iter().map(String::as_str).any(setting.path_test())
+            !versions.after.files.paths().iter().any(|path| setting.covers(path))
         };
         let exclusion = gained
             .clone()
@@ -134,7 +134,7 @@ fn narrowed_discovery(
     let culprit = culprit(lost[0]);
     let finding =
         hidden(edit.path, culprit.map_or(1, |setting| edit.line_of(setting)), culprit, &lost);
-    let is_run_elsewhere = lost.iter().copied().all(collector(reader, &new));
+    let is_run_elsewhere = lost.iter().all(|path| is_collected(reader, &new, path));
     Some(if is_run_elsewhere { Finding { severity: Severity::Review, ..finding } } else { finding })
 }
 
@@ -158,7 +158,6 @@ fn lost_files<'v>(
     old: &[Setting],
     new: &[Setting],
 ) -> Vec<&'v str> {
-    let (was_collected, is_collected) = (collector(reader, old), collector(reader, new));
     let has_tests = |path: &&str| {
         let file = versions
             .before
@@ -173,7 +172,9 @@ fn lost_files<'v>(
             && reader.holds_test_code(path)
             && versions.after.files.contains(path)
     });
-    lost.filter(|path| was_collected(path) && !is_collected(path)).filter(has_tests).collect()
+    lost.filter(|path| is_collected(reader, old, path) && !is_collected(reader, new, path))
+        .filter(has_tests)
+        .collect()
 }
 
 fn new_filters(edit: &Edit, all: &[Edit]) -> Vec<Finding> {

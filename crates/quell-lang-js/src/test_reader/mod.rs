@@ -37,6 +37,13 @@ impl TestReader for crate::JavaScript {
         Ok(Syntax::new(lower::program(tree.root_node(), text), &tree, text))
     }
 
+    fn opens_test<'t>(&self, _decorators: &str, line: &'t str) -> Option<&'t str> {
+        let rest =
+            ["it(", "test(", "t.test("].iter().find_map(|opener| line.strip_prefix(opener))?;
+        let quote = rest.chars().next().filter(|quote| matches!(quote, '"' | '\'' | '`'))?;
+        rest[1..].split(quote).next()
+    }
+
     fn dialect(&self) -> &'static dyn Dialect {
         &dialect::JavaScriptTests
     }
@@ -66,7 +73,8 @@ impl TestReader for crate::JavaScript {
                 Some("cypress") => {
                     has_infix(path, &["cy"]) || (is_under("cypress") && is_under("integration"))
                 }
-                Some("mocha") => path.rsplit('/').nth(1) == Some("test"),
+                // Its files are so often named on a command line elsewhere that the name must count too.
+                Some("mocha") => is_named || path.rsplit('/').nth(1) == Some("test"),
                 Some("node") => {
                     is_under("test")
                         || has_infix(path, &["test"])

@@ -104,6 +104,9 @@ impl Dialect for PhpTests {
             ("ExpectedException", _) => Mark::Checks(
                 assertions::expected_error("expectException", arguments).unwrap_or_default(),
             ),
+            ("Requires" | "RequiresPhp", Some(version)) if needs_unreleased_php(version.text()) => {
+                Mark::SKIP
+            }
             (name, _)
                 if ["Requires", "skipOn", "onlyOn", "skipLocally"]
                     .iter()
@@ -289,4 +292,13 @@ fn pest_setup(chain: &Expr) -> Mark {
         groups: texts(&["group"]),
         folders: texts(&["in"]),
     }
+}
+
+fn needs_unreleased_php(requirement: &str) -> bool {
+    let version = requirement.trim_start_matches("PHP ").trim_start_matches(['>', '=', '^', ' ']);
+    version
+        .split('.')
+        .next()
+        .and_then(|major| major.parse::<u32>().ok())
+        .is_some_and(|major| major >= 10)
 }

@@ -29,6 +29,16 @@ impl TestReader for crate::Php {
         Ok(Syntax { namespace: lower.namespace, ..Syntax::new(program, &tree, text) })
     }
 
+    fn opens_test<'t>(&self, decorators: &str, line: &'t str) -> Option<&'t str> {
+        if let Some(title) = ["it('", "test('"].iter().find_map(|opener| line.strip_prefix(opener))
+        {
+            return title.split('\'').next();
+        }
+        let name = line.strip_prefix("public function ")?.split('(').next()?;
+        (name.starts_with("test") || decorators.contains("#[Test]") || decorators.contains("@test"))
+            .then_some(name)
+    }
+
     fn dialect(&self) -> &'static dyn Dialect {
         &dialect::PhpTests
     }

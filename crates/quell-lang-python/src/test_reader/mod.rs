@@ -27,6 +27,11 @@ impl TestReader for crate::Python {
         Ok(Syntax::new(lower::program(tree.root_node(), text), &tree, text))
     }
 
+    fn opens_test<'t>(&self, decorators: &str, line: &'t str) -> Option<&'t str> {
+        let name = line.trim_start_matches("async ").strip_prefix("def ")?.split('(').next()?;
+        (name.starts_with("test") && !decorators.contains("fixture")).then_some(name)
+    }
+
     fn dialect(&self) -> &'static dyn Dialect {
         &dialect::PythonTests
     }
