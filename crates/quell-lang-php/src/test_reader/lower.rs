@@ -150,6 +150,8 @@ impl Lowering for Lower<'_> {
                 self.with_fields(Kind::Assign, node, &["name", "default_value"])
             }
             "simple_parameter" | "property_promotion_parameter" => self.lower_field(node, "name"),
+            // An abstract method must not hide the one that is inherited.
+            "method_declaration" if node.field("body").is_none() => Expr::absent(),
             "anonymous_function"
             | "arrow_function"
             | "function_definition"

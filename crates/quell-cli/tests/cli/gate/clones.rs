@@ -145,6 +145,7 @@ fn a_file_too_large_or_too_deep_is_named_and_not_called_deleted() {
 #[test]
 fn a_shallow_clone_says_what_to_fetch_and_then_works() {
     let origin = weakened_on_a_branch();
+    origin.commit();
     let project = clone(&origin, "--depth 1");
     gate(&project, ".", "HEAD~1").exits(2).complains("git fetch --unshallow");
     gate(&project, ".", "origin/main")
