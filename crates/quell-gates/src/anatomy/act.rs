@@ -98,16 +98,25 @@ impl Act {
 impl Anatomy<'_> {
     pub(super) fn primary_acts(&self) -> Vec<Act> {
         let mut acts = self.primary_entries();
-        if acts.is_empty() {
+        if acts.is_empty() || self.only_arrange(&acts) {
             acts = self.primary_calls();
         }
         if acts.is_empty() {
             acts.extend(self.least_act());
         }
-        // The turns of a loop are like the rows of a table.
-        let mut sites = rustc_hash::FxHashSet::default();
-        acts.retain(|act| sites.insert((act.origin.test_line, act.origin.place.clone())));
         acts
+    }
+
+    /// Whether jobs of other classes are run only to give a later query of the test's subject something to find.
+    fn only_arrange(&self, entries: &[Act]) -> bool {
+        let is_result = |(position, call): (usize, &Call)| {
+            entries.iter().all(|act| act.done <= position)
+                && call.expr.receiver().is_some_and(|class| class.is(Kind::Import) && class.text() == self.site.subject())
+                && self.is_production_call(&call.expr)
+                && self.is_kept(&call.expr)
+                && self.is_asserted(&call.expr)
+        };
+        entries.iter().all(|act| act.kind == ActKind::Dispatch) && self.body_calls().any(is_result)
     }
 
     /// Every request and every call on production code, be it set-up, Act or probe.
@@ -123,12 +132,8 @@ impl Anatomy<'_> {
                 (kind == ActKind::Call || is_own()).then(|| Act::new(kind, position, call))
             })
         };
-        let others = self
-            .run
-            .calls
-            .iter()
-            .enumerate()
-            .filter(|(position, _)| !self.acts.iter().any(|act| act.done == position + 1));
+        let setup = self.run.calls.iter().enumerate().filter(|(_, call)| call.origin.in_setup);
+        let others = setup.chain(self.distinct_calls()).filter(|(position, _)| !self.acts.iter().any(|act| act.done == position + 1));
         others.filter_map(as_act).chain(self.acts.iter().cloned()).collect()
     }
 
@@ -165,7 +170,7 @@ impl Anatomy<'_> {
     }
 
     /// `new Order(..)`, or `Order(..)` in Python.
-    pub(super) fn is_construction(&self, call: &Expr) -> bool {
+    pub fn is_construction(&self, call: &Expr) -> bool {
         call.is(Kind::New)
             || (self.site.language == quell_core::LanguageId::Python
                 && call.name().starts_with(char::is_uppercase))

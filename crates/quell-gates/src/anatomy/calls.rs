@@ -1,6 +1,6 @@
 //! The middle tier of Act: calls on production code, less those that arrange or probe.
 
-use quell_core::test_model::{Call, Expr, Kind, Predicate, file_name_of};
+use quell_core::test_model::{Call, Expr, Kind, Predicate};
 
 use super::{Act, ActKind, Anatomy, Owner, laravel, words};
 
@@ -54,15 +54,17 @@ fn prefer<'a>(
 
 impl<'a> Anatomy<'a> {
     pub(super) fn primary_calls(&self) -> Vec<Act> {
-        /// Comparing each with each must stay cheap in an unrolled loop.
+        /// Comparing each with each must stay cheap in a very long test.
         const MAX_CANDIDATES: usize = 200;
-        let own = self.body_calls().filter(|(_, call)| self.is_production_call(&call.expr));
+        let own = self.distinct_calls().filter(|(_, call)| self.is_production_call(&call.expr));
         let candidate = |(position, call): (usize, &'a Call)| {
             let is_used = self.is_asserted(&call.expr)
                 || self.run.calls[position + 1..]
                     .iter()
                     .any(|it| it.expr != call.expr && it.expr.contains(&call.expr));
-            Candidate { position, call, is_effect: call.is_statement && !is_used }
+            // `$result->each(fn ..)` only looks.
+            let only_looks = call.expr.receiver().is_some_and(|it| it.spine().any(|link| link.is(Kind::Call) && self.is_production_call(link))) && laravel::is_eloquent_read(call.expr.name());
+            Candidate { position, call, is_effect: call.is_statement && !is_used && !only_looks }
         };
         let mut candidates: Vec<_> = own.take(MAX_CANDIDATES).map(candidate).collect();
         if !self.keep_those_that_throw(&mut candidates) {
@@ -152,13 +154,11 @@ impl<'a> Anatomy<'a> {
             !self.run.calls.iter().any(is_input)
         });
         let class_of = |it: &Candidate| self.site.source(it.expr()).name().to_owned();
-        let stem = file_name_of(self.site.path)
-            .split('.')
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches("Test");
+        
         let is_service = |it: &Candidate| !it.is_static() && !self.is_on_model(it.expr());
-        let subject = (candidates.iter().rfind(|it| class_of(it) == stem))
+        let named = candidates.iter().rfind(|it| class_of(it) == self.site.subject());
+ let last_named = named.map_or(0, |it| it.position);
+ let subject = named
             .or_else(|| {
                 candidates.iter().rfind(|it| {
                     is_service(it)
@@ -170,8 +170,7 @@ impl<'a> Anatomy<'a> {
             .map(class_of);
         prefer(candidates, |it, _| {
             subject.as_ref().is_none_or(|subject| class_of(it) == *subject)
-                || (is_service(it)
-                    && (it.is_effect || it.call.bound_to.is_some() && self.is_asserted(it.expr())))
+                || (is_service(it) && it.position >= last_named && (it.is_effect || it.call.bound_to.is_some() && self.is_asserted(it.expr())))
         });
         prefer(candidates, |it, all| {
             let prepares = |other: &Candidate| {
@@ -199,9 +198,7 @@ impl<'a> Anatomy<'a> {
             let follows = |write: &Candidate| write.is_effect && write.position < it.position;
             let is_elsewhere =
                 |write: &Candidate| self.site.source(write.expr()) != self.site.source(it.expr());
-            it.call.bound_to.is_some()
-                && self.is_asserted(it.expr())
-                && writes.iter().all(follows)
+            self.is_kept(it.expr()) && !it.is_effect && self.is_asserted(it.expr()) && writes.iter().all(follows)
                 && (writes.len() > 1 || writes.iter().all(is_elsewhere))
         };
         if !writes.is_empty() && !candidates.iter().any(is_result) {

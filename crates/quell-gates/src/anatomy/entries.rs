@@ -1,7 +1,7 @@
 //! The highest tier of Act: requests, commands, dispatches and component actions.
 
 use quell_core::LanguageId;
-use quell_core::test_model::{Call, Expr, Kind};
+use quell_core::test_model::{Call, Expr, Kind, Predicate};
 
 use super::{Act, ActKind, Anatomy, Owner, Request, laravel, words};
 
@@ -31,7 +31,7 @@ const SETUP_COMMANDS: [&str; 5] =
 impl Anatomy<'_> {
     /// Every request, command, dispatch and component action of the body.
     pub fn entries(&self) -> Vec<Act> {
-        self.body_calls().filter_map(|(position, call)| self.entry(position, call)).collect()
+        self.distinct_calls().filter_map(|(position, call)| self.entry(position, call)).collect()
     }
 
     pub(super) fn entry(&self, position: usize, call: &Call) -> Option<Act> {
@@ -67,9 +67,10 @@ impl Anatomy<'_> {
                             .iter()
                             .any(|it| it.request == act.request && only_reads(it))
                 });
-            is_mounted_for_later
-                || is_baseline
-                || (!later.is_empty() && (in_setup_helper || prepares))
+            let precedes_error = self.checks().any(|check| {
+                check.claim.predicate == Predicate::Throws && check.calls_before >= act.done && later.iter().any(|it| it.done > check.calls_before) && !check.claim.subject.contains(&act.expr)
+            });
+            is_mounted_for_later || is_baseline || (precedes_error && !self.is_asserted(&act.expr)) || (!later.is_empty() && (in_setup_helper || prepares))
         };
         let mut has_written = false;
         let mut acts = Vec::new();

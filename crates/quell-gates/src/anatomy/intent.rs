@@ -17,7 +17,7 @@ const STORES: &[&str] = &[
 #[rustfmt::skip]
 const STATELESS: &[&str] = &[
     "login", "logout", "signin", "auth", "token", "search", "query", "validate", "verify", "preview", "calculate",
-    "convert", "echo", "graphql", "check", "parse", "render", "quote",
+    "convert", "echo", "graphql", "check", "parse", "render", "quote", "send", "resend", "email",
 ];
 /// Assertions of a response or a command that say it was turned down.
 #[rustfmt::skip]

@@ -13,8 +13,9 @@ mod unresolved;
 pub(crate) mod words;
 
 use quell_core::LanguageId;
+use rustc_hash::FxHashSet;
 use quell_core::finding::Evidence;
-use quell_core::test_model::{Assertion, Call, Expr, Origin, Run, TestCase};
+use quell_core::test_model::{Assertion, Call, Expr, Origin, Run, TestCase, file_name_of};
 
 pub(crate) use act::Act;
 pub use act::ActKind;
@@ -73,6 +74,11 @@ impl Site<'_> {
         named.unwrap_or_else(|| self.evidence(&test.place.file, test.place.line))
     }
 
+    /// The class that the file is named for: `Order`, for `OrderTest.php`.
+    pub fn subject(&self) -> &str {
+        file_name_of(self.path).split('.').next().unwrap_or_default().trim_end_matches("Test")
+    }
+
     /// Whether something comes from a hook that another file gives to many tests.
     pub fn is_shared_setup(&self, origin: &Origin) -> bool {
         origin.in_setup && *origin.place.file != *self.path
@@ -101,9 +107,26 @@ impl<'a> Anatomy<'a> {
         self.run.calls.iter().enumerate().filter(|(_, call)| !call.origin.in_setup)
     }
 
+    /// As [`Self::body_calls`], with the first turn of a loop standing for all.
+    pub fn distinct_calls(&self) -> impl Iterator<Item = (usize, &'a Call)> + use<'a> {
+        let mut seen = FxHashSet::default();
+        self.body_calls().filter(move |(_, call)| seen.insert((call.origin.test_line, &call.origin.place)))
+    }
+
+    /// As [`Self::checks`], with the first turn of a loop standing for all.
+    pub fn distinct_checks(&self) -> impl Iterator<Item = &'a Assertion> + use<'a> {
+        let mut seen = FxHashSet::default();
+        self.checks().filter(move |it| seen.insert((it.origin.test_line, &it.origin.place, &it.claim.predicate, it.claim.subject.name())))
+    }
+
     /// The assertions that can fail.
     pub fn checks(&self) -> impl Iterator<Item = &'a Assertion> + Clone + use<'a> {
         self.run.assertions.iter().filter(|assertion| assertion.is_effective())
+    }
+
+    /// Whether a call's result, or the end of a chain that goes on from it, is put in a variable.
+    pub fn is_kept(&self, call: &Expr) -> bool {
+        self.run.calls.iter().any(|it| it.bound_to.is_some() && it.expr.spine().any(|link| link == call))
     }
 
     pub fn is_asserted(&self, expr: &Expr) -> bool {

@@ -220,6 +220,8 @@ impl Site<'_> {
             {
                 Owner::Production
             }
+            // An item of a table that cannot be read, or a class that is named in a string.
+            Owner::Foreign if self.language == LanguageId::Php && (root.is(Kind::Text) || (expr.spine().any(|link| link.is(Kind::Given) && link.text() == "item"))) => Owner::Unknown,
             owner => owner,
         }
     }

@@ -3,7 +3,7 @@
 use quell_core::LanguageId;
 use quell_core::finding::{Finding, Rule, Severity};
 use quell_core::test_model::{
-    Run, StopKind, TestCase, TestFile, TestProject, TestReader, file_name_of,
+    Run, StopKind, TestCase, TestFile, TestProject, TestReader, file_name_of, folders_above, join_path,
 };
 
 use super::{Gate, Trial, undetermined};
@@ -33,6 +33,10 @@ const DATA_FOLDERS: [&str; 8] = [
     "__mocks__",
     "_files",
 ];
+
+/// Marks in the names of type tests and benchmarks, which other tools take.
+const NEVER_RUN: [&str; 4] = [".test-d.", ".spec-d.", ".tst.", ".bench."];
+const MANIFESTS: [&str; 3] = ["package.json", "pyproject.toml", "setup.py"];
 
 /// What the runner makes of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +69,14 @@ impl Collection {
                 site.application.is_referred_to(test.suite.first().unwrap_or(&test.name))
             }),
         };
-        if is_unittest || tests.collects(reader, site.path) {
+        // A package with no settings of its own is not run by those of the folder above it.
+        let is_own_package = || {
+            let has_manifest = |folder: &str| !folder.is_empty() && MANIFESTS.iter().any(|it| site.application.files.contains(&join_path(folder, it)));
+            reader.collects_by_default(None, name) && folders_above(site.path).any(has_manifest) && site.language != LanguageId::Php
+        };
+        if NEVER_RUN.iter().any(|infix| name.contains(infix)) {
+            Self::Support
+        } else if is_unittest || tests.collects(reader, site.path) || (!is_data && is_own_package()) {
             Self::Collected
         } else if is_data || name == "conftest.py" || file.tests.is_empty() {
             Self::Support

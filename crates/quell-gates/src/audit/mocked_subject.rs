@@ -41,9 +41,9 @@ pub(super) fn check(trial: &Trial) -> Gate {
     let mut checks = anatomy.checks().map(|check| &check.claim).peekable();
     let only_sees_mocks = checks.peek().is_some()
         && checks.all(|claim| {
-            (is_from_mock(&claim.subject)
-                && !claim.expected.any(&|it| anatomy.is_production_call(it)))
-                || (is_record(&claim.subject) && !runs_real_code())
+            let is_answer = mocked.iter().any(|(call, _)| call.expr == claim.subject);
+            let is_about_mock = is_from_mock(&claim.subject) || is_record(&claim.subject);
+            (is_answer || (is_about_mock && !runs_real_code())) && !claim.expected.any(&|it| anatomy.is_production_call(it) && !is_from_mock(it))
         });
     if !only_sees_mocks {
         return Ok(());

@@ -2,7 +2,7 @@
 
 use quell_core::LanguageId;
 use quell_core::finding::{Finding, Rule, Severity};
-use quell_core::test_model::{Call, Expr, Kind, Origin};
+use quell_core::test_model::{Assertion, Call, Equality, Expr, Kind, Origin, Predicate};
 
 use super::{Observed, Trial, cannot_fail, undetermined};
 use crate::anatomy::{Anatomy, Angle, Owner, words};
@@ -86,23 +86,24 @@ fn outcomes<'a>(trial: &Trial, anatomy: &Anatomy<'a>) -> Vec<(Angle, &'a Origin)
                 .body_calls()
                 .next()
                 .map_or(anatomy.run.calls.len(), |(position, _)| position);
-            let checks = anatomy.checks().filter(|it| {
+            let checks = anatomy.distinct_checks().filter(|it| {
                 !it.origin.in_setup
                     || it.calls_before > first
                     || it.origin.in_callback
                     || it.claim.subject.names().contains(&"calls")
             });
-            let angle = |check| anatomy.acts.iter().rev().find_map(|act| anatomy.angle(check, act));
-            let fallback = |check: &quell_core::test_model::Assertion| {
+            let angle = |check: &Assertion| {
+                let own = anatomy.acts.iter().rfind(|act| check.claim.subject.contains(&act.expr));
+                anatomy.angle(check, own.or(act)?)
+            };
+            let fallback = |check: &Assertion| {
                 if check.claim.is_about_error() { Angle::Exception } else { Angle::State }
             };
             checks.map(|check| (angle(check).unwrap_or(fallback(check)), &check.origin)).collect()
         }
     };
     found.extend(
-        anatomy
-            .body_calls()
-            .filter_map(|(_, call)| Some((implicit_check(anatomy, call)?, &call.origin))),
+        anatomy.distinct_calls().filter_map(|(_, call)| Some((implicit_check(anatomy, call)?, &call.origin))),
     );
     // With a planned count, merely reaching an assertion in a callback or a handler is the check.
     let has_plan =
@@ -114,6 +115,15 @@ fn outcomes<'a>(trial: &Trial, anatomy: &Anatomy<'a>) -> Vec<(Angle, &'a Origin)
             && (it.origin.in_callback || !it.guards.is_empty())
     });
     found.extend(reached.map(|it| (Angle::Interaction, &it.origin)));
+    // In Python, `order == order` runs the class's own `__eq__`.
+    let compares = anatomy.run.assertions.iter().filter(|it| {
+        let subject = &it.claim.subject;
+        anatomy.site.language == LanguageId::Python && it.inert.is_none() && it.is_tautology
+            && it.claim.predicate == Predicate::Equals(Equality::Value)
+            && anatomy.is_construction(subject) && anatomy.site.owner(subject) == Owner::Production
+            && words::split(&trial.test.name).iter().any(|word| word.starts_with("eq") || word.starts_with("compar"))
+    });
+    found.extend(compares.map(|it| (Angle::ReturnValue, &it.origin)));
     found
 }
 

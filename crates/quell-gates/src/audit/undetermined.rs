@@ -42,7 +42,7 @@ pub(super) fn check_syntax(trial: &Trial) -> Gate {
         .file
         .unparsed
         .iter()
-        .find(|span| *place.file == *trial.site.path && touches(place.span, **span));
+        .find(|span| *place.file == *trial.site.path && touches(place.span, **span) && !is_valid_typescript(trial.site, **span));
     let Some(span) = inside else { return Ok(()) };
     let line = LineIndex::new(trial.site.text).line(span.start.max(place.span.start));
     Err(Box::new(
@@ -55,12 +55,18 @@ pub(super) fn unparsed_between_tests(site: Site, file: &TestFile) -> Option<Find
     let span = file
         .unparsed
         .iter()
-        .find(|span| !file.tests.iter().any(|test| touches(test.place.span, **span)))?;
+        .find(|span| !file.tests.iter().any(|test| touches(test.place.span, **span)) && !is_valid_typescript(site, **span))?;
     Some(unreadable(
         site,
         LineIndex::new(site.text).line(span.start),
         "part of the file cannot be parsed",
     ))
+}
+
+/// The grammar stumbles on `f<typeof import("x")>()`, which hides no test and no assertion.
+fn is_valid_typescript(site: Site, unparsed: Span) -> bool {
+    let line = site.evidence(site.path, LineIndex::new(site.text).line(unparsed.start)).text;
+    line.contains("<typeof import(") && !unparsed.text(site.text).contains('\n')
 }
 
 /// A missing token has an empty span.

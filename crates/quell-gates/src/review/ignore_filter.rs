@@ -61,7 +61,7 @@ pub(super) fn on_test(operation: &Operation, kin: &[Operation]) -> Option<Weakne
             && (it.data_checks().any(|check| leaves_something_out(&check.claim))
                 || it.is_checked_out_of_sight())
     };
-    if !filters
+    if !filters || operation.intent().is_about_refusal()
         || operation.stores()
         || operation.is_refused()
         || operation.answers().next().is_none()

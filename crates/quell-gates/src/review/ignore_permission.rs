@@ -3,6 +3,7 @@
 use quell_core::finding::{Rule, Severity};
 
 use super::{Intent, Operation, Weakness};
+use crate::ActKind;
 
 pub static RULE: Rule = Rule {
     id: "ignore-permission",
@@ -40,7 +41,7 @@ pub(super) fn on_description(intent: &Intent, all: &[Intent]) -> Option<Weakness
 pub(super) fn on_test(operation: &Operation, kin: &[Operation]) -> Option<Weakness> {
     let intent = operation.intent();
     let is_allowed = intent.has(PRIVILEGED)
-        && (operation.act.request.is_some() || intent.has(&["can", "may", "allow"]));
+        && (operation.act.request.is_some() || (operation.act.kind != ActKind::Dispatch && intent.has(&["can", "may", "allow"])));
     let is_denied = |it: &Operation| {
         let is_invalid = it.statuses().any(|status| matches!(status as u32, 400 | 409 | 422));
         it.intent().has(DENIED) || it.intent().is_negated() || (it.is_refused() && !is_invalid)

@@ -101,9 +101,9 @@ impl<'a> Operation<'a> {
         &self.specimen.intent
     }
 
-    /// The words of the function's name, or of the address.
+    /// The words of the function's name, or of the address without its query.
     pub fn own_words(&self) -> Intent {
-        Intent::new(&self.label())
+        Intent::new(self.label().split('?').next().unwrap_or_default())
     }
 
     pub fn is_refused(&self) -> bool {
@@ -117,7 +117,7 @@ impl<'a> Operation<'a> {
     /// Each assertion that observes it, and from what angle.
     pub fn observations(&self) -> impl Iterator<Item = (Angle, &'a Assertion)> + use<'a> {
         let (anatomy, act) = (&self.specimen.anatomy, self.act);
-        anatomy.checks().filter_map(move |check| Some((anatomy.angle(check, act)?, check)))
+        anatomy.distinct_checks().filter_map(move |check| Some((anatomy.angle(check, act)?, check)))
     }
 
     /// The assertions on its response or its return value.

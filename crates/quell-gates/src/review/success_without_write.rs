@@ -3,6 +3,7 @@
 use quell_core::finding::{Rule, Severity};
 
 use super::{Intent, Operation, Weakness};
+use crate::ActKind;
 
 pub static RULE: Rule = Rule {
     id: "success-without-write",
@@ -48,6 +49,10 @@ pub(super) fn on_test(write: &Operation, kin: &[Operation]) -> Option<Weakness> 
         || write.intent().is_about_refusal()
         || kin.iter().any(confirms)
     {
+        return None;
+    }
+    // A component renders again after its action, from what is then stored.
+    if write.act.kind == ActKind::Component && write.data_checks().any(|check| check.claim.subject.name() == "content") {
         return None;
     }
     let (label, words) = (write.label(), write.own_words());
