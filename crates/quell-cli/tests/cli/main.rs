@@ -1,5 +1,6 @@
 //! End-to-end tests of the binary, one module for each command.
 
+mod audit;
 mod find_reports;
 mod gate;
 mod init;
@@ -9,6 +10,7 @@ mod model;
 mod php;
 mod python;
 mod reproduce;
+mod review;
 mod support;
 mod trio;
 mod usage;
