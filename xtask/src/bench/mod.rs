@@ -1,5 +1,6 @@
 //! Benchmarks, one file for each case. A case prints its own figures.
 
+mod audit;
 mod gate;
 mod javascript;
 mod php;
@@ -22,6 +23,7 @@ const CASES: &[(&str, Case)] = &[
     ("python", python::run),
     ("javascript", javascript::run),
     ("php", php::run),
+    ("audit", audit::run),
 ];
 
 /// Time the release binary, beside its peers where it has any

@@ -111,7 +111,9 @@ impl Anatomy<'_> {
     fn only_arrange(&self, entries: &[Act]) -> bool {
         let is_result = |(position, call): (usize, &Call)| {
             entries.iter().all(|act| act.done <= position)
-                && call.expr.receiver().is_some_and(|class| class.is(Kind::Import) && class.text() == self.site.subject())
+                && call.expr.receiver().is_some_and(|class| {
+                    class.is(Kind::Import) && class.text() == self.site.subject()
+                })
                 && self.is_production_call(&call.expr)
                 && self.is_kept(&call.expr)
                 && self.is_asserted(&call.expr)
@@ -133,7 +135,9 @@ impl Anatomy<'_> {
             })
         };
         let setup = self.run.calls.iter().enumerate().filter(|(_, call)| call.origin.in_setup);
-        let others = setup.chain(self.distinct_calls()).filter(|(position, _)| !self.acts.iter().any(|act| act.done == position + 1));
+        let others = setup
+            .chain(self.distinct_calls())
+            .filter(|(position, _)| !self.acts.iter().any(|act| act.done == position + 1));
         others.filter_map(as_act).chain(self.acts.iter().cloned()).collect()
     }
 
@@ -158,15 +162,7 @@ impl Anatomy<'_> {
             .or_else(|| self.asserted_read(&is_own))
             .or_else(|| last(ActKind::Call, &|expr| is_door(expr) && self.is_asserted(expr)))
             .or_else(|| last(ActKind::Construction, &is_new))
-            .or_else(|| {
-                last(ActKind::Call, &|expr| {
-                    is_door(expr)
-                        && !words::starts_with(expr.name(), words::SETUP_VERBS)
-                        && expr.name() != "config"
-                        && expr.receiver().is_some()
-                        && !self.is_double_setup(expr)
-                })
-            })
+            .or_else(|| last(ActKind::Call, &|expr| is_door(expr) && expr.name() == "seed"))
     }
 
     /// `new Order(..)`, or `Order(..)` in Python.

@@ -63,7 +63,9 @@ impl<'a> Anatomy<'a> {
                     .iter()
                     .any(|it| it.expr != call.expr && it.expr.contains(&call.expr));
             // `$result->each(fn ..)` only looks.
-            let only_looks = call.expr.receiver().is_some_and(|it| it.spine().any(|link| link.is(Kind::Call) && self.is_production_call(link))) && laravel::is_eloquent_read(call.expr.name());
+            let only_looks = call.expr.receiver().is_some_and(|it| {
+                it.spine().any(|link| link.is(Kind::Call) && self.is_production_call(link))
+            }) && laravel::is_eloquent_read(call.expr.name());
             Candidate { position, call, is_effect: call.is_statement && !is_used && !only_looks }
         };
         let mut candidates: Vec<_> = own.take(MAX_CANDIDATES).map(candidate).collect();
@@ -87,6 +89,7 @@ impl<'a> Anatomy<'a> {
             && !laravel::is_factory_call(call)
             && !self.is_double_setup(call)
             && !self.is_inherited_from_eloquent(call)
+            && !(self.site.is_laravel && laravel::reads_property(call))
     }
 
     pub(super) fn is_on_model(&self, expr: &Expr) -> bool {
@@ -154,11 +157,11 @@ impl<'a> Anatomy<'a> {
             !self.run.calls.iter().any(is_input)
         });
         let class_of = |it: &Candidate| self.site.source(it.expr()).name().to_owned();
-        
+
         let is_service = |it: &Candidate| !it.is_static() && !self.is_on_model(it.expr());
         let named = candidates.iter().rfind(|it| class_of(it) == self.site.subject());
- let last_named = named.map_or(0, |it| it.position);
- let subject = named
+        let last_named = named.map_or(0, |it| it.position);
+        let subject = named
             .or_else(|| {
                 candidates.iter().rfind(|it| {
                     is_service(it)
@@ -170,7 +173,9 @@ impl<'a> Anatomy<'a> {
             .map(class_of);
         prefer(candidates, |it, _| {
             subject.as_ref().is_none_or(|subject| class_of(it) == *subject)
-                || (is_service(it) && it.position >= last_named && (it.is_effect || it.call.bound_to.is_some() && self.is_asserted(it.expr())))
+                || (is_service(it)
+                    && it.position >= last_named
+                    && (it.is_effect || it.call.bound_to.is_some() && self.is_asserted(it.expr())))
         });
         prefer(candidates, |it, all| {
             let prepares = |other: &Candidate| {
@@ -198,7 +203,10 @@ impl<'a> Anatomy<'a> {
             let follows = |write: &Candidate| write.is_effect && write.position < it.position;
             let is_elsewhere =
                 |write: &Candidate| self.site.source(write.expr()) != self.site.source(it.expr());
-            self.is_kept(it.expr()) && !it.is_effect && self.is_asserted(it.expr()) && writes.iter().all(follows)
+            self.is_kept(it.expr())
+                && !it.is_effect
+                && self.is_asserted(it.expr())
+                && writes.iter().all(follows)
                 && (writes.len() > 1 || writes.iter().all(is_elsewhere))
         };
         if !writes.is_empty() && !candidates.iter().any(is_result) {

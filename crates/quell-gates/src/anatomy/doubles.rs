@@ -5,9 +5,12 @@ use quell_core::test_model::{Expr, Kind, Origin};
 use super::{Anatomy, Owner, full_name, is_facade, words};
 
 /// Ways to make a PHP double that the test model takes for ordinary calls, with the position of the class.
-const OTHER_MAKERS: [(&str, &str, usize); 9] = [
+const OTHER_MAKERS: [(&str, &str, usize); 12] = [
     ("Mockery", "namedMock", 1),
     ("Mockery", "instanceMock", 0),
+    ("test", "mock", 0),
+    ("test", "spy", 0),
+    ("test", "partialMock", 0),
     ("Phake", "mock", 0),
     ("Phake", "partialMock", 0),
     ("", "prophesize", 0),

@@ -30,7 +30,7 @@ const SETUP_COMMANDS: [&str; 5] =
 
 impl Anatomy<'_> {
     /// Every request, command, dispatch and component action of the body.
-    pub fn entries(&self) -> Vec<Act> {
+    fn entries(&self) -> Vec<Act> {
         self.distinct_calls().filter_map(|(position, call)| self.entry(position, call)).collect()
     }
 
@@ -68,9 +68,15 @@ impl Anatomy<'_> {
                             .any(|it| it.request == act.request && only_reads(it))
                 });
             let precedes_error = self.checks().any(|check| {
-                check.claim.predicate == Predicate::Throws && check.calls_before >= act.done && later.iter().any(|it| it.done > check.calls_before) && !check.claim.subject.contains(&act.expr)
+                check.claim.predicate == Predicate::Throws
+                    && check.calls_before >= act.done
+                    && later.iter().any(|it| it.done > check.calls_before)
+                    && !check.claim.subject.contains(&act.expr)
             });
-            is_mounted_for_later || is_baseline || (precedes_error && !self.is_asserted(&act.expr)) || (!later.is_empty() && (in_setup_helper || prepares))
+            is_mounted_for_later
+                || is_baseline
+                || (precedes_error && !self.is_asserted(&act.expr))
+                || (!later.is_empty() && (in_setup_helper || prepares))
         };
         let mut has_written = false;
         let mut acts = Vec::new();
@@ -139,7 +145,7 @@ impl Anatomy<'_> {
         is_request.then(|| Request { method: method.unwrap_or_default().to_uppercase(), target })
     }
 
-    fn laravel_entry(&self, call: &Expr) -> Option<ActKind> {
+    pub(super) fn laravel_entry(&self, call: &Expr) -> Option<ActKind> {
         if self.site.language != LanguageId::Php || !call.is(Kind::Call) {
             return None;
         }

@@ -51,7 +51,8 @@ impl Anatomy<'_> {
                 None => {
                     act.kind == ActKind::Component
                         || words::starts_with(act.expr.name(), &STORING)
-                        || has_word(test_name, &STORING)
+                        || (has_word(test_name, &STORING)
+                            && !has_word(test_name, &["not", "nothing", "never"]))
                         || self.is_on_model(&act.expr)
                         || act.expr.receiver().is_some_and(|it| {
                             has_word(self.site.source(it).name(), STORES)

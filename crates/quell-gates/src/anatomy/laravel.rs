@@ -105,6 +105,15 @@ pub(super) fn is_eloquent_read(name: &str) -> bool {
     ELOQUENT_READS.contains(&name) || words::starts_with(name, &["where"])
 }
 
+/// Whether a call only looks into a collection or a model that a property holds.
+pub(super) fn reads_property(call: &Expr) -> bool {
+    is_eloquent_read(call.name())
+        && call.receiver().is_some_and(|it| match it.kind() {
+            Kind::Member | Kind::Index => !it.parts()[0].is(Kind::Instance),
+            _ => it.is(Kind::Call) && reads_property(it),
+        })
+}
+
 /// Whether a call into the framework runs something that the application defines.
 pub(super) fn is_door(call: &Expr) -> bool {
     let is_own = call

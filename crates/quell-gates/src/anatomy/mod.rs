@@ -9,13 +9,14 @@ mod intent;
 mod laravel;
 mod outcome;
 mod ownership;
+mod pest_chains;
 mod unresolved;
 pub(crate) mod words;
 
 use quell_core::LanguageId;
-use rustc_hash::FxHashSet;
 use quell_core::finding::Evidence;
 use quell_core::test_model::{Assertion, Call, Expr, Origin, Run, TestCase, file_name_of};
+use rustc_hash::FxHashSet;
 
 pub(crate) use act::Act;
 pub use act::ActKind;
@@ -28,6 +29,7 @@ pub use outcome::Angle;
 pub use ownership::Application;
 pub(crate) use ownership::Owner;
 use ownership::full_name;
+pub(crate) use pest_chains::with_bodies;
 
 /// A test file within its application.
 #[derive(Clone, Copy)]
@@ -35,7 +37,10 @@ pub(crate) struct Site<'a> {
     pub application: &'a Application<'a>,
     pub language: LanguageId,
     pub path: &'a str,
+    /// The text that the model was read from, which its spans refer to.
     pub text: &'a str,
+    /// The same lines as the user wrote them.
+    pub written: &'a str,
     pub composer: Option<&'a Composer>,
     pub is_laravel: bool,
     /// Take whatever is not known to be a library's for production code.
@@ -48,7 +53,7 @@ impl Site<'_> {
         /// Minified or generated code must not flood a report.
         const MAX_CHARACTERS: usize = 160;
         let other = (file != self.path).then(|| self.application.files.read(file)).flatten();
-        let text = other.as_deref().unwrap_or(self.text);
+        let text = other.as_deref().unwrap_or(self.written);
         let found = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default();
         Evidence {
             file: file.to_owned(),
@@ -110,13 +115,21 @@ impl<'a> Anatomy<'a> {
     /// As [`Self::body_calls`], with the first turn of a loop standing for all.
     pub fn distinct_calls(&self) -> impl Iterator<Item = (usize, &'a Call)> + use<'a> {
         let mut seen = FxHashSet::default();
-        self.body_calls().filter(move |(_, call)| seen.insert((call.origin.test_line, &call.origin.place)))
+        self.body_calls()
+            .filter(move |(_, call)| seen.insert((call.origin.test_line, &call.origin.place)))
     }
 
     /// As [`Self::checks`], with the first turn of a loop standing for all.
     pub fn distinct_checks(&self) -> impl Iterator<Item = &'a Assertion> + use<'a> {
         let mut seen = FxHashSet::default();
-        self.checks().filter(move |it| seen.insert((it.origin.test_line, &it.origin.place, &it.claim.predicate, it.claim.subject.name())))
+        self.checks().filter(move |it| {
+            seen.insert((
+                it.origin.test_line,
+                &it.origin.place,
+                &it.claim.predicate,
+                it.claim.subject.name(),
+            ))
+        })
     }
 
     /// The assertions that can fail.
@@ -126,7 +139,10 @@ impl<'a> Anatomy<'a> {
 
     /// Whether a call's result, or the end of a chain that goes on from it, is put in a variable.
     pub fn is_kept(&self, call: &Expr) -> bool {
-        self.run.calls.iter().any(|it| it.bound_to.is_some() && it.expr.spine().any(|link| link == call))
+        self.run
+            .calls
+            .iter()
+            .any(|it| it.bound_to.is_some() && it.expr.spine().any(|link| link == call))
     }
 
     pub fn is_asserted(&self, expr: &Expr) -> bool {

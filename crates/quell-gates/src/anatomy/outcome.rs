@@ -34,7 +34,9 @@ pub enum Angle {
 impl<'a> Anatomy<'a> {
     /// What the test observes of `act`, and where.
     pub fn outcomes(&self, act: &Act) -> Vec<(Angle, &'a Origin)> {
-        let asserted = self.distinct_checks().filter_map(|check| Some((self.angle(check, act)?, &check.origin)));
+        let asserted = self
+            .distinct_checks()
+            .filter_map(|check| Some((self.angle(check, act)?, &check.origin)));
         let expected = self.body_calls().filter(|(_, call)| {
             self.site.is_laravel && words::starts_with(call.expr.name(), &EXPECTING)
         });

@@ -102,7 +102,16 @@ impl<'a> Application<'a> {
             .find_map(|folder| self.composers.iter().find(|it| it.folder == folder));
         let is_laravel = composer.is_some_and(|composer| composer.is_laravel)
             || (language == LanguageId::Php && laravel::is_used_in(text));
-        Site { application: self, language, path, text, composer, is_laravel, is_guessing: false }
+        Site {
+            application: self,
+            language,
+            path,
+            text,
+            written: text,
+            composer,
+            is_laravel,
+            is_guessing: false,
+        }
     }
 
     /// Whether a name is a root namespace or the source folder of the project.
@@ -221,7 +230,15 @@ impl Site<'_> {
                 Owner::Production
             }
             // An item of a table that cannot be read, or a class that is named in a string.
-            Owner::Foreign if self.language == LanguageId::Php && (root.is(Kind::Text) || (expr.spine().any(|link| link.is(Kind::Given) && link.text() == "item"))) => Owner::Unknown,
+            Owner::Foreign
+                if self.language == LanguageId::Php
+                    && (root.is(Kind::Text)
+                        || (expr
+                            .spine()
+                            .any(|link| link.is(Kind::Given) && link.text() == "item"))) =>
+            {
+                Owner::Unknown
+            }
             owner => owner,
         }
     }

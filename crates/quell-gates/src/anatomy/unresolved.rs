@@ -96,7 +96,6 @@ pub(super) fn is_test_library(expr: &Expr) -> bool {
 impl<'a> Anatomy<'a> {
     /// The calls of the body that might act or assert, for all that can be read.
     pub fn unresolved(&self) -> impl Iterator<Item = &'a Call> {
-        let known = self.entries();
         self.body_calls().map(|(_, call)| call).filter(move |call| {
             let expr = &call.expr;
             let is_plumbing = |link: &Expr| {
@@ -117,7 +116,8 @@ impl<'a> Anatomy<'a> {
                 && !expr.spine().any(|link| {
                     is_plumbing(link)
                         || matches!(link.text(), "app" | "faker")
-                        || known.iter().any(|act| act.expr == *link)
+                        || self.request(link).is_some()
+                        || self.laravel_entry(link).is_some()
                 })
                 && !laravel::comes_from_factory(expr)
                 && self.double_behind(expr).is_none()

@@ -28,7 +28,12 @@ pub(super) fn check(trial: &Trial) -> Gate {
     let acts = anatomy.acts.as_slice();
     let mut unresolved = anatomy.unresolved();
     let doubt = match acts {
-        [] => unresolved.next(),
+        [] => unresolved.next().or_else(|| {
+            // A table may compute the classes that the test uses.
+            let row = anatomy.run.row.as_ref()?.parts();
+            let mut calls = anatomy.body_calls().map(|(_, call)| call);
+            calls.find(|call| call.expr.spine().any(|link| row.contains(link)))
+        }),
         // An unknown method of the test case may be a request, which would outrank or join the Act.
         [act] => unresolved.find(|call| {
             call.expr.receiver().is_some_and(|it| it.is(Kind::Instance))

@@ -3,7 +3,8 @@
 use quell_core::LanguageId;
 use quell_core::finding::{Finding, Rule, Severity};
 use quell_core::test_model::{
-    Run, StopKind, TestCase, TestFile, TestProject, TestReader, file_name_of, folders_above, join_path,
+    Run, StopKind, TestCase, TestFile, TestProject, TestReader, file_name_of, folders_above,
+    join_path,
 };
 
 use super::{Gate, Trial, undetermined};
@@ -71,12 +72,20 @@ impl Collection {
         };
         // A package with no settings of its own is not run by those of the folder above it.
         let is_own_package = || {
-            let has_manifest = |folder: &str| !folder.is_empty() && MANIFESTS.iter().any(|it| site.application.files.contains(&join_path(folder, it)));
-            reader.collects_by_default(None, name) && folders_above(site.path).any(has_manifest) && site.language != LanguageId::Php
+            let has_manifest = |folder: &str| {
+                !folder.is_empty()
+                    && MANIFESTS
+                        .iter()
+                        .any(|it| site.application.files.contains(&join_path(folder, it)))
+            };
+            reader.collects_by_default(None, name)
+                && folders_above(site.path).any(has_manifest)
+                && site.language != LanguageId::Php
         };
         if NEVER_RUN.iter().any(|infix| name.contains(infix)) {
             Self::Support
-        } else if is_unittest || tests.collects(reader, site.path) || (!is_data && is_own_package()) {
+        } else if is_unittest || tests.collects(reader, site.path) || (!is_data && is_own_package())
+        {
             Self::Collected
         } else if is_data || name == "conftest.py" || file.tests.is_empty() {
             Self::Support

@@ -1,7 +1,7 @@
 //! Gate 3, mock discipline, in every project: a test does not check a stand-in in place of its subject.
 
 use quell_core::LanguageId;
-use quell_core::test_model::{Call, Expr, Kind, folder_of, join_path};
+use quell_core::test_model::{Call, Expr, Kind, Mock, folder_of, join_path};
 
 use super::{Gate, Trial, forbidden_mock};
 use crate::anatomy::{Anatomy, Double, Owner, Style};
@@ -16,8 +16,20 @@ pub(super) fn check(trial: &Trial) -> Gate {
         .body_calls()
         .map(|(_, call)| call)
         .filter(|call| !call.origin.in_callback && !anatomy.is_double_setup(&call.expr));
+    // A call on a Python double looks like the making of another.
+    let is_call_on_double = |it: &&Mock| {
+        it.expr.is(Kind::Call) && doubles.iter().any(|double| double.expr == it.expr.parts()[0])
+    };
+    let as_call = |it: &Mock| Call {
+        expr: it.expr.clone(),
+        bound_to: None,
+        is_statement: false,
+        origin: it.origin.clone(),
+    };
+    let on_doubles: Vec<Call> =
+        anatomy.run.mocks.iter().filter(is_call_on_double).map(as_call).collect();
     let mocked: Vec<(&Call, &Double)> =
-        calls.clone().filter_map(|call| Some((call, stand_in(call)?))).collect();
+        calls.clone().chain(&on_doubles).filter_map(|call| Some((call, stand_in(call)?))).collect();
     let Some((call, double)) = mocked.last() else { return Ok(()) };
     let is_from_mock =
         |value: &Expr| value.spine().any(|link| mocked.iter().any(|(call, _)| call.expr == *link));
@@ -43,7 +55,8 @@ pub(super) fn check(trial: &Trial) -> Gate {
         && checks.all(|claim| {
             let is_answer = mocked.iter().any(|(call, _)| call.expr == claim.subject);
             let is_about_mock = is_from_mock(&claim.subject) || is_record(&claim.subject);
-            (is_answer || (is_about_mock && !runs_real_code())) && !claim.expected.any(&|it| anatomy.is_production_call(it) && !is_from_mock(it))
+            (is_answer || (is_about_mock && !runs_real_code()))
+                && !claim.expected.any(&|it| anatomy.is_production_call(it) && !is_from_mock(it))
         });
     if !only_sees_mocks {
         return Ok(());
@@ -61,7 +74,7 @@ pub(super) fn check(trial: &Trial) -> Gate {
 /// Whether `double`, and not the real code, answers a call that the test makes.
 fn answers(anatomy: &Anatomy, double: &Double, call: &Call) -> bool {
     let (site, target, callee) = (anatomy.site, &double.target, &call.expr.parts()[0]);
-    if !call.expr.is(Kind::Call) || anatomy.run.mocks.iter().any(|mock| mock.expr == call.expr) {
+    if !call.expr.is(Kind::Call) {
         return false;
     }
     if site.language == LanguageId::Php {

@@ -20,7 +20,7 @@ use quell_core::test_model::{TestCase, TestFile, TestProject, TestReader};
 
 use self::trial::Trial;
 pub use self::verdict::{Admitted, Audit, Observed, Performed, Tally};
-use crate::anatomy::{Anatomy, Application, Site};
+use crate::anatomy::{Anatomy, Application, Site, with_bodies};
 
 /// Every rule, in the order of the gates.
 pub static RULES: &[&Rule] = &[
@@ -65,8 +65,9 @@ pub struct Auditor<'a> {
 impl Auditor<'_> {
     pub fn audit(&self, reader: &dyn TestReader, path: &str, text: &str) -> Audit {
         let mut audit = Audit::default();
-        let site = self.application.site(reader, path, text);
-        match self.tests.read(reader, path, text) {
+        let readable = with_bodies(reader, path, text);
+        let site = Site { written: text, ..self.application.site(reader, path, &readable) };
+        match self.tests.read(reader, path, &readable) {
             Ok(file) => self.audit_file(site, reader, &file, &mut audit),
             Err(error) => {
                 audit.findings.push(undetermined::unreadable(site, 1, &error.to_string()))

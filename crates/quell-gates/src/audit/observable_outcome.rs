@@ -103,7 +103,9 @@ fn outcomes<'a>(trial: &Trial, anatomy: &Anatomy<'a>) -> Vec<(Angle, &'a Origin)
         }
     };
     found.extend(
-        anatomy.distinct_calls().filter_map(|(_, call)| Some((implicit_check(anatomy, call)?, &call.origin))),
+        anatomy
+            .distinct_calls()
+            .filter_map(|(_, call)| Some((implicit_check(anatomy, call)?, &call.origin))),
     );
     // With a planned count, merely reaching an assertion in a callback or a handler is the check.
     let has_plan =
@@ -115,13 +117,31 @@ fn outcomes<'a>(trial: &Trial, anatomy: &Anatomy<'a>) -> Vec<(Angle, &'a Origin)
             && (it.origin.in_callback || !it.guards.is_empty())
     });
     found.extend(reached.map(|it| (Angle::Interaction, &it.origin)));
+    // An entry of a literal is no constant once the code has been handed the literal.
+    let unchanged = anatomy.run.assertions.iter().filter(|it| {
+        let is_subject =
+            |part: &Expr| *part == it.claim.subject && part.span() == it.claim.subject.span();
+        let mut given =
+            anatomy.run.calls.iter().take(it.calls_before).flat_map(|call| call.expr.arguments());
+        it.inert.is_none()
+            && it.is_tautology
+            && given.any(|value| {
+                matches!(value.kind(), Kind::Map | Kind::List) && value.any(&is_subject)
+            })
+    });
+    found.extend(unchanged.map(|it| (Angle::State, &it.origin)));
     // In Python, `order == order` runs the class's own `__eq__`.
     let compares = anatomy.run.assertions.iter().filter(|it| {
         let subject = &it.claim.subject;
-        anatomy.site.language == LanguageId::Python && it.inert.is_none() && it.is_tautology
+        anatomy.site.language == LanguageId::Python
+            && it.inert.is_none()
+            && it.is_tautology
             && it.claim.predicate == Predicate::Equals(Equality::Value)
-            && anatomy.is_construction(subject) && anatomy.site.owner(subject) == Owner::Production
-            && words::split(&trial.test.name).iter().any(|word| word.starts_with("eq") || word.starts_with("compar"))
+            && anatomy.is_construction(subject)
+            && anatomy.site.owner(subject) == Owner::Production
+            && words::split(&trial.test.name)
+                .iter()
+                .any(|word| word.starts_with("eq") || word.starts_with("compar"))
     });
     found.extend(compares.map(|it| (Angle::ReturnValue, &it.origin)));
     found

@@ -91,9 +91,47 @@ struct Change<'a> {
 pub(super) fn check(trial: &Trial) -> Gate {
     let leaks = trial.runs.iter().flat_map(|anatomy| leaks(trial, anatomy));
     let leaks: Vec<_> = leaks.filter(|leak| !trial.site.is_shared_setup(leak.origin)).collect();
-    let Some(first) = leaks.first() else { return Ok(()) };
+    let Some(first) = leaks.first() else { return check_whole_arrays(trial) };
     let origins = leaks.iter().filter(|leak| leak.rule == first.rule).map(|leak| leak.origin);
     Err(Box::new(trial.finding(first.rule, first.what.clone(), origins)))
+}
+
+/// To the test model, `$_GET = [..]` only binds a variable.
+fn check_whole_arrays(trial: &Trial) -> Gate {
+    let change = |(line, text): (u32, &str)| {
+        let unset = text.trim_start().strip_prefix("unset(");
+        let code = unset.unwrap_or(text.trim_start());
+        let name = SUPERGLOBAL_NAMES.into_iter().find(|name| code.starts_with(name))?;
+        let rest = code[name.len()..].trim_start();
+        match unset {
+            Some(_) => rest
+                .starts_with([')', ','])
+                .then(|| (&SUPERGLOBALS_UNSET, line, format!("unsets `{name}`"))),
+            None => (rest.starts_with("+=") || (rest.starts_with('=') && !rest.starts_with("==")))
+                .then(|| (&SUPERGLOBALS, line, format!("replaces `{name}`"))),
+        }
+    };
+    let found = (trial.test.place.line..).zip(trial.source().lines()).find_map(change);
+    let Some((rule, line, what)) =
+        found.filter(|_| trial.site.is_laravel || !is_restored_wholesale(trial))
+    else {
+        return Ok(());
+    };
+    let evidence = vec![trial.site.evidence(trial.site.path, line)];
+    Err(Box::new(Finding { evidence, ..trial.finding(rule, what, []) }))
+}
+
+fn is_restored_wholesale(trial: &Trial) -> bool {
+    let decorators = trial
+        .site
+        .text
+        .lines()
+        .filter(|line| line.starts_with(['@', '#']) || line.starts_with(" * @"));
+    let helpers = trial.file.helpers.iter().filter(|it| it.used || it.name.starts_with("set"));
+    let hooks = helpers.filter_map(|it| trial.site.text.get(it.place.span.range()));
+    let mut texts = decorators.chain(hooks).chain([trial.source()]);
+    texts.any(|text| RESTORERS.iter().any(|word| text.contains(word)))
+        || SUPERGLOBAL_NAMES.iter().any(|name| trial.site.text.contains(&format!("{name} = $")))
 }
 
 pub(super) fn in_shared_setup(trial: &Trial) -> Vec<Finding> {
@@ -114,20 +152,7 @@ fn leaks<'a>(trial: &Trial, anatomy: &Anatomy<'a>) -> Vec<Change<'a>> {
     };
     changes.retain(|change| is_in_test(change.origin) || trial.site.language == Php);
     changes.sort_by_key(|change| (change.origin.in_setup, change.origin.test_line));
-    let is_guarded = || {
-        let decorators = trial
-            .site
-            .text
-            .lines()
-            .filter(|line| line.starts_with(['@', '#']) || line.starts_with(" * @"));
-        let helpers = trial.file.helpers.iter().filter(|it| it.used || it.name.starts_with("set"));
-        let hooks = helpers.filter_map(|it| trial.site.text.get(it.place.span.range()));
-        decorators
-            .chain(hooks)
-            .chain([trial.source()])
-            .any(|text| RESTORERS.iter().any(|word| text.contains(word)))
-    };
-    if changes.is_empty() || (!trial.site.is_laravel && is_guarded()) {
+    if changes.is_empty() || (!trial.site.is_laravel && is_restored_wholesale(trial)) {
         return Vec::new();
     }
     let family = |change: &Change| {

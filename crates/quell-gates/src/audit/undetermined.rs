@@ -38,11 +38,11 @@ pub(super) fn unreadable(site: Site, line: u32, why: &str) -> Finding {
 
 pub(super) fn check_syntax(trial: &Trial) -> Gate {
     let place = &trial.test.place;
-    let inside = trial
-        .file
-        .unparsed
-        .iter()
-        .find(|span| *place.file == *trial.site.path && touches(place.span, **span) && !is_valid_typescript(trial.site, **span));
+    let inside = trial.file.unparsed.iter().find(|span| {
+        *place.file == *trial.site.path
+            && touches(place.span, **span)
+            && !is_valid_typescript(trial.site, **span)
+    });
     let Some(span) = inside else { return Ok(()) };
     let line = LineIndex::new(trial.site.text).line(span.start.max(place.span.start));
     Err(Box::new(
@@ -52,10 +52,10 @@ pub(super) fn check_syntax(trial: &Trial) -> Gate {
 
 /// Tests may hide in a part that cannot be parsed, so the file is never called clean.
 pub(super) fn unparsed_between_tests(site: Site, file: &TestFile) -> Option<Finding> {
-    let span = file
-        .unparsed
-        .iter()
-        .find(|span| !file.tests.iter().any(|test| touches(test.place.span, **span)) && !is_valid_typescript(site, **span))?;
+    let span = file.unparsed.iter().find(|span| {
+        !file.tests.iter().any(|test| touches(test.place.span, **span))
+            && !is_valid_typescript(site, **span)
+    })?;
     Some(unreadable(
         site,
         LineIndex::new(site.text).line(span.start),

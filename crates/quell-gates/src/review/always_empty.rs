@@ -38,6 +38,7 @@ pub(super) fn on_test(operation: &Operation, kin: &[Operation]) -> Option<Weakne
     let expects_list = operation.data_checks().any(|check| {
         let claim = &check.claim;
         is_about_each(claim)
+            || claim.expected.any(&|it| it.as_text() == Some("*"))
             || (claim.predicate == Predicate::HasType && is_list_type(&claim.expected))
     });
     let lists = expects_list
@@ -49,6 +50,7 @@ pub(super) fn on_test(operation: &Operation, kin: &[Operation]) -> Option<Weakne
                 || it.is_checked_out_of_sight())
     };
     if !lists
+        || !operation.act.gives_data()
         || operation.stores()
         || operation.is_refused()
         || operation.answers().next().is_none()

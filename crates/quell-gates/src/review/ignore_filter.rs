@@ -59,9 +59,12 @@ pub(super) fn on_test(operation: &Operation, kin: &[Operation]) -> Option<Weakne
         !it.is_refused()
             && has_criteria(it)
             && (it.data_checks().any(|check| leaves_something_out(&check.claim))
+                || it.has_effect_checked()
                 || it.is_checked_out_of_sight())
     };
-    if !filters || operation.intent().is_about_refusal()
+    if !filters
+        || operation.intent().is_about_refusal()
+        || !operation.act.gives_data()
         || operation.stores()
         || operation.is_refused()
         || operation.answers().next().is_none()

@@ -36,7 +36,9 @@ pub(super) fn on_description(intent: &Intent, _all: &[Intent]) -> Option<Weaknes
 }
 
 pub(super) fn on_test(operation: &Operation, kin: &[Operation]) -> Option<Weakness> {
-    let orders = (operation.intent().has(ORDERS) && !operation.intent().is_negated() && !operation.intent().is_about_refusal())
+    let orders = (operation.intent().has(ORDERS)
+        && !operation.intent().is_negated()
+        && !operation.intent().is_about_refusal())
         || operation.own_words().has(&ORDERS[..1]);
     let sees_order = |it: &Operation| {
         !it.is_refused()

@@ -40,8 +40,15 @@ pub(super) fn on_description(intent: &Intent, all: &[Intent]) -> Option<Weakness
 
 pub(super) fn on_test(operation: &Operation, kin: &[Operation]) -> Option<Weakness> {
     let intent = operation.intent();
-    let is_allowed = intent.has(PRIVILEGED)
-        && (operation.act.request.is_some() || (operation.act.kind != ActKind::Dispatch && intent.has(&["can", "may", "allow"])));
+    let is_granted =
+        intent.has(PRIVILEGED) && intent.has(&["can", "may", "allow", "only", "access"]);
+    let is_allowed = match operation.act.kind {
+        ActKind::Request => {
+            is_granted || (intent.opening().has(PRIVILEGED) && !intent.has(&["permission"]))
+        }
+        ActKind::Dispatch => false,
+        _ => is_granted,
+    };
     let is_denied = |it: &Operation| {
         let is_invalid = it.statuses().any(|status| matches!(status as u32, 400 | 409 | 422));
         it.intent().has(DENIED) || it.intent().is_negated() || (it.is_refused() && !is_invalid)

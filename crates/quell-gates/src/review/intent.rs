@@ -37,6 +37,11 @@ impl Intent {
         })
     }
 
+    /// Its first words, which say who acts.
+    pub fn opening(&self) -> Self {
+        Self::new(&self.words[..self.words.len().min(4)].join(" "))
+    }
+
     pub fn is_about_refusal(&self) -> bool {
         self.has(REFUSAL)
     }

@@ -20,7 +20,7 @@ use quell_core::test_model::{TestCase, TestProject, TestReader};
 pub use self::gate_calls::has_gate_calls;
 use self::intent::Intent;
 use self::operation::{Operation, Specimen};
-use crate::anatomy::{Application, Site};
+use crate::anatomy::{Application, Site, with_bodies};
 
 /// One kind of bad code.
 struct Attack {
@@ -113,7 +113,7 @@ impl Reviewer<'_> {
         path: &str,
         text: &str,
     ) -> Result<Review, ParseError> {
-        let gates = gate_calls::read(reader, path, text)?;
+        let gates = gate_calls::read(reader, path, &with_bodies(reader, path, text))?;
         let file = self.tests.read(reader, path, &gates.as_tests)?;
         let site = self.application.site(reader, path, text);
         let mut specimens = Vec::new();

@@ -79,7 +79,15 @@ pub(super) fn by_key<'a>(specimens: &'a [Specimen<'a>]) -> FxHashMap<String, Vec
 impl<'a> Operation<'a> {
     /// Equal for uses of one function or route, whatever their arguments and ids.
     pub fn key(&self) -> String {
-        let Some(request) = &self.act.request else { return self.act.label() };
+        let Some(request) = &self.act.request else {
+            // A command's options are its input.
+            let (label, is_command) = (self.label(), self.act.kind == ActKind::Command);
+            return label
+                .split(|it| is_command && matches!(it, ' ' | ')'))
+                .next()
+                .unwrap_or_default()
+                .to_owned();
+        };
         let path = request.target.split('?').next().unwrap_or_default();
         let path = path
             .split_once("://")

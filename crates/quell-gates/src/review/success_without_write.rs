@@ -52,7 +52,9 @@ pub(super) fn on_test(write: &Operation, kin: &[Operation]) -> Option<Weakness> 
         return None;
     }
     // A component renders again after its action, from what is then stored.
-    if write.act.kind == ActKind::Component && write.data_checks().any(|check| check.claim.subject.name() == "content") {
+    if write.act.kind == ActKind::Component
+        && write.data_checks().any(|check| check.claim.subject.name() == "content")
+    {
         return None;
     }
     let (label, words) = (write.label(), write.own_words());

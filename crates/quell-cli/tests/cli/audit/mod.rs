@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::Project;
+use crate::support::{Project, Run};
 
 fn fixture(name: &str) -> Project {
     Project::copy_of(&format!("crates/quell-cli/tests/cli/audit/fixtures/{name}"))
@@ -21,8 +21,11 @@ pub fn assert_marked(project: &Project, report: &Value) {
     }
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let findings = report["findings"].as_array().unwrap().iter();
-    let found: BTreeSet<_> = findings.map(|it| format!("{}:{} {}", text(&it["file"]), it["line"], text(&it["rule"]))).collect();
-    let (missed, accused): (Vec<_>, Vec<_>) = (expected.difference(&found).collect(), found.difference(&expected).collect());
+    let found: BTreeSet<_> = findings
+        .map(|it| format!("{}:{} {}", text(&it["file"]), it["line"], text(&it["rule"])))
+        .collect();
+    let (missed, accused): (Vec<_>, Vec<_>) =
+        (expected.difference(&found).collect(), found.difference(&expected).collect());
     assert!(missed.is_empty() && accused.is_empty(), "missed {missed:#?}\naccused {accused:#?}");
 }
 
@@ -30,8 +33,17 @@ fn audit(project: &Project, flags: &[&str], code: i32) -> Value {
     project.quell(&[&["audit", "--format", "json"], flags].concat()).exits(code).json()
 }
 
+fn dump_autoload(project: &Project) {
+    let mut composer = project.command("composer");
+    composer.args(["dump-autoload", "--dev", "-o"]).env("COMPOSER_ALLOW_SUPERUSER", "1");
+    Run::of(&mut composer).exits(0);
+}
+
 fn named<'a>(list: &'a Value, test: &str) -> Option<&'a Value> {
-    list.as_array().unwrap().iter().find(|it| it["test"].as_str().is_some_and(|name| name.ends_with(test)))
+    list.as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["test"].as_str().is_some_and(|name| name.ends_with(test)))
 }
 
 #[test]
@@ -39,12 +51,16 @@ fn laravel_tests_meet_all_five_gates() {
     let project = fixture("laravel");
     let report = audit(&project, &[], 1);
     assert_marked(&project, &report);
-    assert_eq!((&report["summary"]["skipped"], &report["summary"]["out_of_scope"]), (&json!(1), &json!(1)));
+    assert_eq!(
+        (&report["summary"]["skipped"], &report["summary"]["out_of_scope"]),
+        (&json!(1), &json!(1))
+    );
     assert!(named(&report["admitted"], "test_unknown_helper").is_none());
 
     let admitted = named(&report["admitted"], "helpers_are_inlined").unwrap();
     assert_eq!(admitted["act"]["text"], "POST /orders");
-    let kinds: Vec<_> = admitted["outcomes"].as_array().unwrap().iter().map(|it| &it["kind"]).collect();
+    let kinds: Vec<_> =
+        admitted["outcomes"].as_array().unwrap().iter().map(|it| &it["kind"]).collect();
     assert_eq!(kinds, ["response", "database"]);
 
     let evidence = &named(&report["findings"], "test_putenv_in_a_trait").unwrap()["evidence"];
@@ -72,7 +88,10 @@ fn line_endings_and_a_byte_order_mark_change_nothing() {
 fn strict_wants_a_write_confirmed_twice() {
     let report = audit(&fixture("laravel"), &["--strict"], 1);
     let rule = |test| named(&report["findings"], test).map(|it| it["rule"].as_str().unwrap());
-    assert_eq!(rule("inlines the helpers of its test case"), Some("INDEPENDENT_CONFIRMATION_REQUIRED"));
+    assert_eq!(
+        rule("inlines the helpers of its test case"),
+        Some("INDEPENDENT_CONFIRMATION_REQUIRED")
+    );
     assert_eq!(rule("test_model_is_reloaded"), Some("INDEPENDENT_CONFIRMATION_REQUIRED"));
     assert_eq!(rule("helpers_are_inlined"), None);
     assert_eq!(rule("it is a chain"), None);
@@ -80,10 +99,15 @@ fn strict_wants_a_write_confirmed_twice() {
 
 #[test]
 fn what_cannot_be_judged_fails_only_under_strict() {
-    for text in ["from lib import check\n\ndef test_a():\n    check(1)\n", "def test_a(:\n    assert f(\n"] {
+    for text in
+        ["from lib import check\n\ndef test_a():\n    check(1)\n", "def test_a(:\n    assert f(\n"]
+    {
         let project = Project::new(&[("test_a.py", text)]);
         let report = audit(&project, &[], 0);
-        assert_eq!((&report["findings"][0]["rule"], &report["admitted"]), (&json!("UNDETERMINED"), &json!([])));
+        assert_eq!(
+            (&report["findings"][0]["rule"], &report["admitted"]),
+            (&json!("UNDETERMINED"), &json!([]))
+        );
         audit(&project, &["--strict"], 1);
     }
 }
@@ -93,8 +117,14 @@ fn other_projects_opt_in_to_the_rest() {
     let project = fixture("python");
     project.write("quell.toml", "[audit]\nact_once = true\nmock_discipline = true\n");
     let report = audit(&project, &[], 1);
-    assert_eq!(named(&report["findings"], "test_two_acts_are_allowed").unwrap()["rule"], "ACT_ONCE_RULE");
-    assert_eq!(named(&report["findings"], "test_mocks_a_collaborator").unwrap()["rule"], "FORBIDDEN_MOCK_TARGET");
+    assert_eq!(
+        named(&report["findings"], "test_two_acts_are_allowed").unwrap()["rule"],
+        "ACT_ONCE_RULE"
+    );
+    assert_eq!(
+        named(&report["findings"], "test_mocks_a_collaborator").unwrap()["rule"],
+        "FORBIDDEN_MOCK_TARGET"
+    );
 }
 
 #[test]
@@ -142,28 +172,41 @@ fn psr4_agrees_with_the_class_map_of_composer() {
         let body = "public function test_home() { $this->get('/')->assertOk(); }";
         project.write(path, format!("<?php\nnamespace {namespace};\nclass {class} extends \\Tests\\TestCase {{ {body} }}\n"));
     }
-    let mut composer = project.command("composer");
-    composer.args(["dump-autoload", "--dev", "-o"]).env("COMPOSER_ALLOW_SUPERUSER", "1");
-    crate::support::Run::of(&mut composer).exits(0);
+    dump_autoload(&project);
     let class_map = project.read("vendor/composer/autoload_classmap.php");
     let report = audit(&project, &[], 1);
     for (path, ..) in classes {
         let mut findings = report["findings"].as_array().unwrap().iter();
-        let is_rejected = findings.any(|it| it["file"] == path && it["rule"] == "PSR4_IDENTITY_INTEGRITY");
+        let is_rejected =
+            findings.any(|it| it["file"] == path && it["rule"] == "PSR4_IDENTITY_INTEGRITY");
         assert_eq!(is_rejected, !class_map.contains(path), "{path}");
     }
     assert_eq!(report["summary"]["admitted"], 4);
 }
 
+/// Even under the rules that only Laravel gets by default.
+fn assert_written_tests_are_admitted(project: &Project) {
+    let before = audit(project, &[], 0)["summary"]["admitted"].as_u64();
+    project.quell(&["find", "--fix"]).exits(0);
+    project.write("quell.toml", "[audit]\nact_once = true\npsr4 = true\n");
+    let report = audit(project, &[], 0);
+    assert_eq!(report["findings"], json!([]));
+    assert!(report["summary"]["admitted"].as_u64() > before);
+}
+
 #[test]
-fn the_tests_that_find_writes_are_admitted() {
-    for language in ["python", "javascript", "php"] {
-        let project = Project::copy_of(&format!("examples/{language}")).with_node_modules();
-        let before = audit(&project, &[], 0)["summary"]["admitted"].as_u64();
-        project.quell(&["find", "--fix"]).exits(0);
-        project.write("quell.toml", "[audit]\nact_once = true\npsr4 = true\n");
-        let report = audit(&project, &[], 0);
-        assert_eq!(report["findings"], json!([]), "{language}");
-        assert!(report["summary"]["admitted"].as_u64() > before, "{language}");
-    }
+fn the_python_tests_that_find_writes_are_admitted() {
+    assert_written_tests_are_admitted(&Project::copy_of("examples/python"));
+}
+
+#[test]
+fn the_javascript_tests_that_find_writes_are_admitted() {
+    assert_written_tests_are_admitted(&Project::copy_of("examples/javascript").with_node_modules());
+}
+
+#[test]
+fn the_php_tests_that_find_writes_are_admitted() {
+    let project = Project::copy_of("examples/php");
+    dump_autoload(&project);
+    assert_written_tests_are_admitted(&project);
 }

@@ -19,7 +19,11 @@ fn tests_and_gates_are_read_with_their_neighbours() {
     let report = review(&project, &[]);
     assert_marked(&project, &report);
     for finding in report["findings"].as_array().unwrap() {
-        assert!(["message", "attack", "help"].iter().all(|key| finding[key].as_str().is_some_and(|it| !it.is_empty())));
+        assert!(
+            ["message", "attack", "help"]
+                .iter()
+                .all(|key| finding[key].as_str().is_some_and(|it| !it.is_empty()))
+        );
     }
 }
 
@@ -40,7 +44,10 @@ fn a_description_needs_no_code() {
     for (description, expected) in cases {
         assert_eq!(rules(&review(&project, &["--gate", description])), expected, "{description}");
     }
-    let both = review(&project, &["--gate", "rejects an empty name", "--gate", "accepts a name of one letter"]);
+    let both = review(
+        &project,
+        &["--gate", "rejects an empty name", "--gate", "accepts a name of one letter"],
+    );
     assert_eq!(both["findings"], json!([]));
     project.quell(&["review", "--gate", " "]).exits(2).complains("description is empty");
     project.quell(&["review", "--gate", "saves a user", "--max-weaknesses", "0"]).exits(1);
@@ -59,7 +66,10 @@ fn findings_are_remembered_as_new_or_fixed() {
 
     project.write("test_a.py", format!("{weak}    assert store.all() == ['tea']\n"));
     let mended = review(&project, &[]);
-    assert_eq!((&mended["new"], &mended["fixed"][0]["id"]), (&json!([]), &first["findings"][0]["id"]));
+    assert_eq!(
+        (&mended["new"], &mended["fixed"][0]["id"]),
+        (&json!([]), &first["findings"][0]["id"])
+    );
 
     project.write("test_a.py", weak);
     project.quell(&["review"]).exits(0).prints("New: test_a.py :: test_save");
