@@ -33,7 +33,10 @@ pub fn run(quell: &Path, project: &Path) -> Result<()> {
     for file in 0..FILES {
         fs::write(project.join(format!("tests/Feature/Order{file}Test.php")), test_class(file))?;
     }
-    shell::command("composer").args(["dump-autoload", "--quiet"]).current_dir(project).run()?;
+    shell::command("composer")
+        .args(["dump-autoload", "--dev", "--quiet"])
+        .current_dir(project)
+        .run()?;
 
     let tests = FILES * TESTS_PER_FILE;
     let mut audit = Command::new(quell);
