@@ -66,6 +66,12 @@ pub trait Runner: Send {
     /// Runs each trial in a fresh state, and gives one result each.
     fn run(&mut self, trials: &[Trial]) -> Result<Vec<TrialResult>, RunError>;
 
+    /// As `run`, for many trials of the same tests. A runner that is slow to start may run them in one
+    /// process, with the project loaded anew for each, where it can show that this changes no result.
+    fn run_many(&mut self, trials: &[Trial]) -> Result<Vec<TrialResult>, RunError> {
+        self.run(trials)
+    }
+
     /// Gives the `new_tests` in a file what only the project's own tools can tell they need, such as
     /// a type checker's waiver. It runs none of the file.
     fn adapt(&mut self, file: FileText, _new_tests: &[Span]) -> Result<FileText, RunError> {

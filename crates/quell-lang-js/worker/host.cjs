@@ -29,6 +29,7 @@ class Host {
     /** @type {{file: string, state: string | null, ended: Promise<void>} | null} */
     this.probing = null;
     this.onBatchDone = () => {};
+    this.isSharing = false;
   }
 
   /** @param {string} file */
@@ -50,13 +51,22 @@ class Host {
     }
   }
 
+  /** Lets the existing tests of the next run follow one another in one start. */
+  shareNextRun() {
+    this.isSharing = this.adapter.canRepeat;
+    send({ answer: this.isSharing });
+  }
+
   /** @param {any} request */
   async run({ trials, texts }) {
+    const { isSharing } = this;
+    this.isSharing = false;
     for (const { serving, kind, parts, isOneTrial } of groupTrials(
       trials,
       texts,
       this.start.root,
       this.adapter.canRepeat,
+      isSharing,
     )) {
       await this.serve(serving);
       const whole = { violation_loaded: false, effects: /** @type {string[]} */ ([]) };

@@ -33,8 +33,9 @@ function servingOf(violation, texts, root) {
  * @param {string[]} texts
  * @param {string} root
  * @param {boolean} canRepeat
+ * @param {boolean} isSharing Trials of existing tests may do so too.
  */
-function groupTrials(trials, texts, root, canRepeat) {
+function groupTrials(trials, texts, root, canRepeat, isSharing) {
   /** @type {Group[]} */
   const groups = [];
   for (const trial of trials) {
@@ -45,13 +46,14 @@ function groupTrials(trials, texts, root, canRepeat) {
       file,
       passes: [{ names, skip: [], switches, stopsAtFailure: trial.stop_at_failure }],
     }));
-    const isOneTrial = !canRepeat || !isSwitched || parts.length !== 1 || parts[0].file !== candidate?.path;
+    const mayShare = parts.length === 1 && (isSharing || parts[0].file === candidate?.path);
+    const isOneTrial = !canRepeat || !isSwitched || !mayShare;
     const last = groups.at(-1);
     if (
       !isOneTrial &&
       last &&
       !last.isOneTrial &&
-      last.parts[0].file === candidate.path &&
+      last.parts[0].file === parts[0].file &&
       agree(last.serving, serving)
     ) {
       Object.assign(last.serving, serving);

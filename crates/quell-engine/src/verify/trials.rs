@@ -71,7 +71,7 @@ impl Arena<'_> {
         runner: &mut dyn Runner,
     ) -> Result<Vec<BoutResult>, RunError> {
         let trial = |bout: &Bout| self.trial(&bout.tests, Some(bout.mutant), bout.stop_at_failure);
-        let results = runner.run(&bouts.iter().map(trial).collect::<Vec<_>>())?;
+        let results = runner.run_many(&bouts.iter().map(trial).collect::<Vec<_>>())?;
 
         let ran = |bout: &'b Bout, result: &TrialResult| -> &'b [u32] {
             let last = result.tests.iter().rposition(|test| test.status != Status::NotRun);
@@ -83,7 +83,7 @@ impl Arena<'_> {
         sequences.dedup_by(|shorter, longer| longer.starts_with(shorter));
         let controls: Vec<Trial> =
             sequences.iter().map(|tests| self.trial(tests, None, false)).collect();
-        let controls = if controls.is_empty() { Vec::new() } else { runner.run(&controls)? };
+        let controls = if controls.is_empty() { Vec::new() } else { runner.run_many(&controls)? };
 
         let read = |(bout, result): (&'b Bout, TrialResult)| {
             let control = sequences.iter().position(|tests| tests.starts_with(ran(bout, &result)));

@@ -4,6 +4,7 @@ mod classes;
 mod cold;
 mod command;
 mod switches;
+mod together;
 mod worker;
 
 use std::sync::Arc;

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use super::classes::{Classes, Products};
 use super::switches::Switchboard;
+use super::together::Together;
 
 const WAIVER: &str = "// @ts-expect-error -- deliberately outside the declared types";
 
@@ -18,6 +19,7 @@ pub struct JsWorker {
     worker: Worker,
     classes: Arc<Classes>,
     switchboard: Switchboard,
+    together: Together,
     watched: Vec<FileText>,
     /// By source file, for those that have been probed.
     products: HashMap<String, Products>,
@@ -29,9 +31,21 @@ impl JsWorker {
             worker,
             classes,
             switchboard: Switchboard::default(),
+            together: Together::default(),
             watched: watched.to_vec(),
             products: HashMap::new(),
         }
+    }
+
+    fn switched(&mut self, trials: &[Trial]) -> Vec<Trial> {
+        let violations: Vec<_> =
+            trials.iter().filter_map(|trial| trial.violation.as_ref()).collect();
+        let mut switched = self.switchboard.switch(&violations).into_iter();
+        let trials = trials.iter().map(|trial| Trial {
+            violation: trial.violation.as_ref().and_then(|_| switched.next()),
+            ..trial.clone()
+        });
+        trials.collect()
     }
 }
 
@@ -59,14 +73,13 @@ impl Runner for JsWorker {
     }
 
     fn run(&mut self, trials: &[Trial]) -> Result<Vec<TrialResult>, RunError> {
-        let violations: Vec<_> =
-            trials.iter().filter_map(|trial| trial.violation.as_ref()).collect();
-        let mut switched = self.switchboard.switch(&violations).into_iter();
-        let trials = trials.iter().map(|trial| Trial {
-            violation: trial.violation.as_ref().and_then(|_| switched.next()),
-            ..trial.clone()
-        });
-        self.worker.run(&trials.collect::<Vec<_>>())
+        let trials = self.switched(trials);
+        self.worker.run(&trials)
+    }
+
+    fn run_many(&mut self, trials: &[Trial]) -> Result<Vec<TrialResult>, RunError> {
+        let trials = self.switched(trials);
+        self.together.run(&mut self.worker, &trials)
     }
 
     fn adapt(&mut self, file: FileText, new_tests: &[Span]) -> Result<FileText, RunError> {
