@@ -5,6 +5,7 @@ mod gate;
 mod javascript;
 mod php;
 mod python;
+mod verify;
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -21,6 +22,8 @@ type Case = fn(quell: &Path, scratch: &Path) -> Result<()>;
 const CASES: &[(&str, Case)] = &[
     ("gate", gate::run),
     ("python", python::run),
+    ("verify-mutmut", verify::beside_mutmut),
+    ("verify-stryker", verify::beside_stryker),
     ("javascript", javascript::run),
     ("php", php::run),
     ("audit", audit::run),

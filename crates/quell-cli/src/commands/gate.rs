@@ -23,14 +23,20 @@ pub struct Args {
     /// Fail on review items too
     #[arg(long)]
     strict: bool,
+    /// Also run the base's version of each changed test, and fail on wrong code that only it catches
+    #[arg(long, conflicts_with = "head")]
+    prove: bool,
     #[command(flatten)]
     reporting: Reporting,
 }
 
 pub fn run(args: Args, shared: &Shared) -> Result<Exit> {
     let change = Change::open(Path::new("."), args.diff.as_deref(), args.head.as_deref())?;
-    let outcome = change.judge(&quell_engine::test_readers(), shared.jobs)?;
-    let report = report(&change, &outcome, args.strict);
+    let mut outcome = change.judge(&quell_engine::test_readers(), shared.jobs)?;
+    let notes =
+        if args.prove { super::verify::prove(&change, &mut outcome, shared)? } else { Vec::new() };
+    let mut report = report(&change, &outcome, args.strict);
+    report.notes.extend(notes);
     findings_report::print(&report, args.reporting.format, change.root(), shared)?;
     Ok(if report.ok { Exit::Success } else { Exit::Weakened })
 }

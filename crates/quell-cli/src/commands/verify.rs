@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use quell_engine::{MutantVerdict, Notice, VerifyOptions, VerifyReport};
+use quell_engine::{MutantVerdict, Notice, Proof, VerifyOptions, VerifyReport};
+use quell_gate_diff::{Change, Outcome};
 use quell_report::findings::Report;
 use serde_json::json;
 
@@ -114,6 +115,17 @@ pub fn report(verified: &VerifyReport, fail_under: Option<u8>) -> Report<'_> {
     }
 }
 
-pub fn note(Notice { file, message }: &Notice) -> String {
+/// Adds what `gate --prove` finds to the gate's outcome, and gives the notes for its report.
+pub fn prove(change: &Change, outcome: &mut Outcome, shared: &Shared) -> Result<Vec<String>> {
+    let (project, _) = project::open(&[], shared)?;
+    let Proof { tests, caught, lost, notices, .. } =
+        Progress::during(shared, |progress| project.prove(change, outcome, progress))?;
+    let tally = format!(
+        "The base's version of {tests} changed test(s) caught {caught} mutant(s); the suite now misses {lost} of them."
+    );
+    Ok(std::iter::once(tally).chain(notices.iter().map(note)).collect())
+}
+
+fn note(Notice { file, message }: &Notice) -> String {
     file.as_ref().map_or_else(|| message.clone(), |file| format!("{file}: {message}"))
 }

@@ -14,3 +14,4 @@ mod review;
 mod support;
 mod trio;
 mod usage;
+mod verify;

@@ -71,7 +71,7 @@ impl<'a> Arena<'a> {
             let mut mutants = quell_extract::mutants(self.codebase, self.places, file);
             mutants.retain(|mutant| match mutant.attack {
                 _ if mutant.places.is_empty() => is_run || is_named(mutant.function),
-                Attack::Violation | Attack::DoNothing => self.is_run(mutant.function),
+                Attack::Violation => self.is_run(mutant.function),
                 _ => mutant.places.iter().any(|hit| self.is_hit(mutant.function, *hit)),
             });
             mutants

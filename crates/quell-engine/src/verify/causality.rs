@@ -11,10 +11,8 @@ use quell_core::{Edit, FileText, Span, Value, apply_edits};
 use quell_extract::Mutant;
 use regex::Regex;
 
-use super::MutantVerdict;
 use super::arena::Arena;
 use super::declared::Group;
-use super::judging::Ending;
 use super::trials::{Bout, Sighting};
 
 /// Calls that act through a framework.
@@ -50,8 +48,7 @@ pub(super) struct Uncaused<'a> {
 pub(super) fn check<'a>(
     arena: &Arena,
     groups: &[&'a Group<'a>],
-    mutants: &[Mutant],
-    endings: &[Ending],
+    catchable: &[&Mutant],
 ) -> Result<Vec<Uncaused<'a>>, RunError> {
     let null = arena.codebase.language.print_value(&Value::Null);
     let mut uncaused = Vec::new();
@@ -85,7 +82,7 @@ pub(super) fn check<'a>(
                     .collect::<Vec<_>>()
                     .join(" "),
                 line: place.line,
-                guards_against_change: needs_its_act(arena, group, &actless, mutants, endings)?,
+                guards_against_change: needs_its_act(arena, group, &actless, catchable)?,
             });
         }
     }
@@ -176,8 +173,7 @@ fn needs_its_act(
     arena: &Arena,
     group: &Group,
     actless: &FileText,
-    mutants: &[Mutant],
-    endings: &[Ending],
+    catchable: &[&Mutant],
 ) -> Result<bool, RunError> {
     if !group.case.is_some_and(|case| case.body().assertions.iter().any(|it| it.is_effective())) {
         return Ok(false);
@@ -186,10 +182,9 @@ fn needs_its_act(
         let message = seen.message.to_lowercase();
         seen.is_catch() && (message.contains("assert") || message.contains("expect"))
     };
-    let caught =
-        mutants.iter().zip(endings).filter(|(_, ending)| ending.verdict == MutantVerdict::Caught);
-    let mut reached: Vec<(usize, &Mutant)> = caught
-        .map(|(mutant, _)| (arena.suspects(mutant), mutant))
+    let mut reached: Vec<(usize, &Mutant)> = catchable
+        .iter()
+        .map(|&mutant| (arena.suspects(mutant), mutant))
         .filter(|(suspects, _)| suspects.iter().any(|test| group.tests.contains(test)))
         .map(|(suspects, mutant)| (suspects.len(), mutant))
         .collect();

@@ -39,7 +39,7 @@ pub(super) fn idle_groups<'a>(
     groups: &'a [Group<'a>],
     mutants: &[Mutant],
     endings: &[Ending],
-    blunt: &[Mutant],
+    unscored: &[Mutant],
 ) -> Result<Vec<Idle<'a>>, RunError> {
     let is_caught = |ending: &&Ending| ending.verdict == MutantVerdict::Caught;
     let catchers: FxHashSet<u32> =
@@ -58,7 +58,7 @@ pub(super) fn idle_groups<'a>(
         .collect();
     (arena.progress)(Event::Started { stage: Stage::CheckingTests, steps: None });
 
-    let all: Vec<&Mutant> = mutants.iter().chain(blunt).collect();
+    let all: Vec<&Mutant> = mutants.iter().chain(unscored).collect();
     let suspects: Vec<Vec<u32>> = all.iter().map(|mutant| arena.suspects(mutant)).collect();
     let mut seats = vec![None; arena.suite.all().len()];
     for (seat, one) in accused.iter().enumerate() {
@@ -81,6 +81,7 @@ pub(super) fn idle_groups<'a>(
         let is_called =
             |at: &usize| called.contains(&arena.codebase.function(all[*at].function).name.as_str());
         let unseen: Vec<usize> = (mutants.len()..all.len())
+            .filter(|&at| all[at].attack == Attack::DoNothing)
             .filter(is_called)
             .filter(|at| !one.untried.contains(at))
             .collect();

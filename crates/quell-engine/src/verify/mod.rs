@@ -16,7 +16,7 @@ use std::path::PathBuf;
 
 use quell_core::finding::Finding;
 use quell_core::runner::{RunError, Status, SurveyedTest};
-use quell_extract::{Attack, Codebase, Places};
+use quell_extract::{Attack, Codebase, Mutant, Places};
 
 pub use prove::Proof;
 pub use report::{JudgedMutant, MutantVerdict, VerifyReport};
@@ -24,8 +24,7 @@ pub use rules::VERIFY_RULES;
 
 use crate::find::Progress;
 use crate::languages::LANGUAGES;
-use crate::project::Scope;
-use crate::{Error, Event, Project, Stage, survivors};
+use crate::{Error, Event, Notice, Project, Stage, survivors};
 use arena::Arena;
 use selection::{Selection, TestPackage};
 
@@ -47,15 +46,15 @@ impl Project {
         self.in_parallel(|| {
             progress(Event::Started { stage: Stage::Reading, steps: None });
             let selection = Selection::new(self, options)?;
-            let sources = Scope::new(self, &[], None)?;
             let mut report = VerifyReport::default();
             for &language in LANGUAGES {
                 let packages = selection.packages(language);
                 if packages.is_empty() {
                     continue;
                 }
-                let codebase = self.read_codebase(language, &sources, &mut report.notices);
-                let places = Places::new(&codebase, |path| sources.has_file(path));
+                let codebase =
+                    self.read_codebase(language, &selection.sources, &mut report.notices);
+                let places = Places::new(&codebase, |_| true);
                 for package in &packages {
                     let code = (&codebase, &places);
                     match self.verify_package(code, &selection, package, progress, &mut report) {
@@ -65,9 +64,12 @@ impl Project {
                     }
                 }
             }
+            // A change may touch no test, or only tests of things that no mutant changes.
             let has_work = !report.mutants.is_empty()
-                || (report.tests == 0 && (options.diff.is_none() || report.lacks_verdicts));
-            report.lacks_verdicts = has_work && report.score().is_none();
+                || report.lacks_verdicts
+                || (options.diff.is_none() && report.tests == 0);
+            let is_rejected = report.findings.iter().any(|finding| finding.fails(false));
+            report.lacks_verdicts = has_work && report.score().is_none() && !is_rejected;
             Finding::assign_ids(&mut report.findings);
             Ok(report)
         })
@@ -93,16 +95,28 @@ impl Project {
         let arena = Arena::new(codebase, places, &workers, survey, progress);
         report.notices.extend(arena.suite.notices.iter().cloned());
 
-        let (blunt, mut mutants): (Vec<_>, Vec<_>) = arena
-            .mutants(&declared.texts())
-            .into_iter()
-            .partition(|it| it.attack == Attack::DoNothing);
+        let is_scored = |mutant: &Mutant| {
+            mutant.attack != Attack::DoNothing
+                && selection.sources.has_file(&codebase.files[mutant.breakage.file].text.path)
+        };
+        let (mut mutants, unscored): (Vec<_>, Vec<_>) =
+            arena.mutants(&declared.texts()).into_iter().partition(is_scored);
+        if mutants.is_empty() && unscored.is_empty() && !arena.suite.all().is_empty() {
+            let message = "The tests run none of the project's functions. Do they load built output or an installed copy?";
+            report.notices.push(Notice { file: None, message: message.to_owned() });
+            report.lacks_verdicts |= !selection.is_of_a_change();
+        }
         let endings = judging::judge(&arena, &mut mutants)?;
         let groups = declared.groups(&arena.suite);
-        let idle = idleness::idle_groups(&arena, &groups, &mutants, &endings, &blunt)?;
+        let idle = idleness::idle_groups(&arena, &groups, &mutants, &endings, &unscored)?;
         let others =
             groups.iter().filter(|group| !idle.iter().any(|it| it.group.tests == group.tests));
-        let uncaused = causality::check(&arena, &others.collect::<Vec<_>>(), &mutants, &endings)?;
+        let caught = mutants
+            .iter()
+            .zip(&endings)
+            .filter(|(_, ending)| ending.verdict == MutantVerdict::Caught);
+        let catchable: Vec<&Mutant> = caught.map(|(mutant, _)| mutant).chain(&unscored).collect();
+        let uncaused = causality::check(&arena, &others.collect::<Vec<_>>(), &catchable)?;
 
         report.tests += arena.suite.all().len();
         report.findings.extend(idle.iter().map(findings::idle));

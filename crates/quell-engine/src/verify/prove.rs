@@ -94,7 +94,7 @@ impl Project {
                     continue;
                 }
                 let codebase = self.read_codebase(language, &sources, &mut proof.notices);
-                let places = Places::new(&codebase, |path| sources.has_file(path));
+                let places = Places::new(&codebase, |_| true);
                 let prover =
                     Prover { project: self, tests, codebase: &codebase, places: &places, progress };
                 for (package, rounds) in &rounds {

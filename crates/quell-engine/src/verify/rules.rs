@@ -2,6 +2,7 @@
 
 use quell_core::finding::{Rule, Severity};
 use quell_extract::Attack;
+use quell_gates::review;
 
 pub static VERIFY_RULES: &[&Rule] = &[
     &PROOF_LOST,
@@ -16,7 +17,15 @@ pub static VERIFY_RULES: &[&Rule] = &[
 pub(super) fn of(attack: Attack) -> &'static Rule {
     match attack {
         Attack::Violation => &VIOLATION_SURVIVED,
-        _ => &MUTANT_SURVIVED,
+        Attack::SuccessWithoutWrite => &review::success_without_write::RULE,
+        Attack::DropSideEffect => &review::drop_side_effect::RULE,
+        Attack::IgnorePermission => &review::ignore_permission::RULE,
+        Attack::IgnoreFilter => &review::ignore_filter::RULE,
+        Attack::IgnoreOrder => &review::ignore_order::RULE,
+        Attack::RejectEverything => &review::reject_everything::RULE,
+        Attack::AlwaysEmpty => &review::always_empty::RULE,
+        Attack::DummyData => &review::dummy_data::RULE,
+        Attack::Mutation | Attack::DoNothing => &MUTANT_SURVIVED,
     }
 }
 

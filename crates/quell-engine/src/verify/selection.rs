@@ -16,6 +16,8 @@ pub(super) struct Selection<'a> {
     project: &'a Project,
     tests: TestProject<'a>,
     scope: Scope,
+    /// The source files whose mutants count.
+    pub sources: Scope,
     /// Under `--diff`, the files that changed, each with its text at the base.
     changed: Option<BTreeMap<String, Option<String>>>,
 }
@@ -40,6 +42,7 @@ impl<'a> Selection<'a> {
             project,
             tests: TestProject::new(project.files()),
             scope: Scope::new(project, &options.paths, None)?,
+            sources: Scope::new(project, &[], None)?,
             changed: options
                 .diff
                 .as_deref()
@@ -63,6 +66,10 @@ impl<'a> Selection<'a> {
         language.role(path) == Some(FileRole::Test)
             && language.is_written_in(path)
             && self.tests.collects(language, path)
+    }
+
+    pub fn is_of_a_change(&self) -> bool {
+        self.changed.is_some()
     }
 
     pub fn is_everything(&self) -> bool {
