@@ -28,7 +28,8 @@ impl Project {
                 continue;
             }
             // Tools that made the same mutant give one constraint, so it does not name the tool.
-            let description = format!("behaviour must not change as it does when {}", survivor.change());
+            let description =
+                format!("behaviour must not change as it does when {}", survivor.change());
             if let Some(Placed { function, breakage, line }) = survivor.place(codebase) {
                 let target = Target::for_mutant(codebase, function, breakage, line, description);
                 targets.extend(ids.insert(target.constraint.id.clone()).then_some(target));
