@@ -1,7 +1,7 @@
 //! `find` for the files of one language that share a test runner.
 
 use std::cmp::Reverse;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use quell_core::constraint::{Reason, ReasonCode};
 use quell_core::runner::{RunError, Runner, TestId};
@@ -110,12 +110,18 @@ impl Package<'_> {
         });
         let mut largest_first: Vec<(usize, &Job)> = self.jobs.iter().enumerate().collect();
         largest_first.sort_by_key(|(_, job)| Reverse(job.targets.len()));
+        let setup_errors = Mutex::new(Vec::new());
         let run_job = |(position, job): (usize, &Job)| {
             let key = cache.key_of(job, &grounds.suite);
             let verdicts = match cache.recall(job, &key) {
                 Some(verdicts) => verdicts,
                 None => match workers.with(|runner| self.judge_metered(&grounds, job, runner)) {
                     Err(RunError::Worker(failure)) => inconclusive(job, &failure),
+                    Err(error @ RunError::Setup { .. }) => {
+                        let verdicts = inconclusive(job, &error.to_string().replace('\n', " "));
+                        setup_errors.lock().expect("no holder panics").push(error);
+                        verdicts
+                    }
                     judged => judged?,
                 },
             };
@@ -125,6 +131,13 @@ impl Package<'_> {
         };
         let mut verdicts: Vec<_> =
             largest_first.into_iter().par_bridge().map(run_job).collect::<Result<_, RunError>>()?;
+        // One file that upsets the runner is that file's trouble. If all do, it is the runner's.
+        let mut setup_errors = setup_errors.into_inner().expect("no holder panics");
+        if setup_errors.len() == self.jobs.len()
+            && let Some(error) = setup_errors.pop()
+        {
+            return Err(error);
+        }
         verdicts.sort_by_key(|(position, _)| *position);
         Ok((state, verdicts.into_iter().map(|(_, verdicts)| verdicts).collect()))
     }
