@@ -104,3 +104,19 @@ fn odd_names_and_a_linked_root_change_nothing() {
     Run::of(project.command("python").args(["-m", "pytest"]).current_dir(project.path("link")))
         .exits(0);
 }
+
+#[test]
+fn a_test_file_that_skips_itself_costs_no_other_file_its_verdicts() {
+    let guard = format!("def charge(amount):\n    if amount is None:\n        {GUARD}\n");
+    let skipped = "import pytest\n\npytest.importorskip(\"no_such_module\")\nimport pay\n";
+    let project = Project::new(&[
+        ("pytest.ini", "[pytest]\npythonpath = .\n"),
+        ("pay.py", &guard),
+        ("tax.py", &guard),
+        ("tests/test_pay.py", skipped),
+    ]);
+    let report = fix(&project);
+    assert_outcomes(&report, &["flagged", "written"]);
+    assert_eq!(constraints(&report)[0]["gates"][3]["verdict"], "inconclusive", "{report:#}");
+    assert_eq!(project.read("tests/test_pay.py"), skipped);
+}
