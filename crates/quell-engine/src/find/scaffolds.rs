@@ -137,7 +137,7 @@ fn plan(decided: &Decided) -> TestPlan {
         Some(ReasonCode::OneSidePinned) => "test a value right at the bound, and remove the skip",
         _ => "make a call that reaches it, assert the outcome, and remove the skip",
     };
-    let notes = vec![
+    let notes = [
         format!("Constraint: {}", constraint.description),
         format!("In {}, {} {}", constraint.file, constraint.function, label(decided)),
         format!(

@@ -2,6 +2,9 @@
 
 use quell_core::{Arg, Symbol, Value};
 
+/// A value in a collection or an argument list, with its key or name if it has one.
+type Item = (Option<Value>, Value);
+
 const MAX_DEPTH: usize = 16;
 
 /// The expression that `text` starts with, and the text after it. A name comes out as a built-in symbol.
@@ -86,7 +89,7 @@ impl<'t> Reader<'t> {
     }
 
     /// Items up to `closing`, each with any key, and whether a comma was among them.
-    fn items(&mut self, closing: &str) -> Option<(Vec<(Option<Value>, Value)>, bool)> {
+    fn items(&mut self, closing: &str) -> Option<(Vec<Item>, bool)> {
         let (mut items, mut has_comma) = (Vec::new(), false);
         while !self.eat(closing) {
             let first = self.value()?;

@@ -27,9 +27,9 @@ fn ways_in(path: &str, text: &str) -> String {
     lines.collect()
 }
 
-fn raises_in(block: &Block) -> Vec<&Raise> {
-    let of = |flow| match flow {
-        &Flow::Raise(ref raise) => vec![raise],
+fn raises_in<'a>(block: &'a Block) -> Vec<&'a Raise> {
+    let of = |flow: &'a Flow| match flow {
+        Flow::Raise(raise) => vec![raise],
         Flow::If { then, otherwise, .. } => [raises_in(then), raises_in(otherwise)].concat(),
         Flow::Loop { body, .. } => raises_in(body),
         Flow::Try { body, handlers } => [raises_in(body), raises_in(&handlers[0].body)].concat(),
