@@ -34,7 +34,8 @@ fn actionlint() -> Result<()> {
         return Ok(fs::copy(installed, folder.join("bin/actionlint")).map(drop)?);
     }
     ensure!(which::which("micromamba").is_ok(), "install actionlint, or micromamba to fetch it");
-    let create = ["create", "--quiet", "--yes", "--channel", "conda-forge", "actionlint", "--prefix"];
+    let create =
+        ["create", "--quiet", "--yes", "--channel", "conda-forge", "actionlint", "--prefix"];
     command("micromamba").args(create).arg(folder).run()
 }
 

@@ -118,11 +118,20 @@ impl Gap {
 
 impl Target {
     /// The constraint that a surviving mutant stands for: the function behaves as it does today.
-    pub fn for_mutant(codebase: &Codebase, function: FunctionId, breakage: Breakage, line: u32, description: String) -> Self {
+    pub fn for_mutant(
+        codebase: &Codebase,
+        function: FunctionId,
+        breakage: Breakage,
+        line: u32,
+        description: String,
+    ) -> Self {
         let source = &codebase.files[function.file].text;
         let name = codebase.display_name(function);
         let body = codebase.function(function).span;
-        let edits = breakage.edits.iter().map(|edit| format!("{}:{}", edit.span.start.saturating_sub(body.start), edit.text));
+        let edits = breakage
+            .edits
+            .iter()
+            .map(|edit| format!("{}:{}", edit.span.start.saturating_sub(body.start), edit.text));
         let constraint = Constraint {
             id: stable_id(&[&source.path, &name, "mutant", &edits.collect::<String>()]),
             kind: ConstraintKind::Mutation,
@@ -140,7 +149,14 @@ impl Target {
             subject: None,
         };
         let limits = codebase.function(function).literals.clone();
-        Self { constraint, function, checks: vec![check], ignored: None, is_restatement: false, limits }
+        Self {
+            constraint,
+            function,
+            checks: vec![check],
+            ignored: None,
+            is_restatement: false,
+            limits,
+        }
     }
 }
 
