@@ -45,7 +45,14 @@ pub(super) fn of(
             match violated {
                 Some(Ending::Returned(other)) => {
                     let also_true = claims_on(codebase, witness, other);
-                    let differs = |claim: &Claim| seen != other && !also_true.contains(claim);
+                    // Most languages hold 4 and 4.0 to be equal.
+                    let is_same_number =
+                        seen.literal.as_ref().and_then(Value::as_number).is_some_and(|number| {
+                            other.literal.as_ref().and_then(Value::as_number) == Some(number)
+                        });
+                    let differs = |claim: &Claim| {
+                        seen != other && !is_same_number && !also_true.contains(claim)
+                    };
                     claims.find(differs).map(|claim| Expectation::Holds(vec![claim]))
                 }
                 Some(Ending::Stopped) => None,
@@ -179,7 +186,9 @@ fn claims_on(codebase: &Codebase, witness: &Examined, seen: &Seen) -> Vec<Claim>
     claims.extend(echoed.into_iter().map(of_property));
     if witness.is_steady {
         claims.extend(seen.length.map(|length| claim(Predicate::HasLength(length))));
-        let text = seen.text.clone().filter(|text| is_plain(&&Value::str(text)));
+        // A string form with `=` in it is a dump of fields, which changes with every new field.
+        let text =
+            seen.text.clone().filter(|text| is_plain(&&Value::str(text)) && !text.contains('='));
         claims.extend(text.map(|text| claim(Predicate::PrintsAs(text))));
         claims.extend(other.into_iter().map(of_property));
     }

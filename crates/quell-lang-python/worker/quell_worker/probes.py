@@ -207,10 +207,11 @@ def _groups(probes: list[Probe]) -> list[list[Probe]]:
 def _host_for(session: Session, test_file: str) -> Host | None:
     if os.path.exists(session.project.absolute(test_file)):
         session.collect([test_file])
-        # A file that skips itself on import has a collector, but no tests and no module.
-        has_tests = test_file in session.modules and bool(session.items.get(test_file))
-        if has_tests and not session.problem_with(test_file):
-            return Host(session.modules[test_file])
+        module = session.modules.get(test_file)
+        # A file that skips itself on import has a collector, but no module.
+        with contextlib.suppress(pytest.skip.Exception):
+            if module and not session.problem_with(test_file) and module.obj:
+                return Host(module)
     blank = session.collect_blank_beside(test_file)
     return Host(blank) if blank else None
 
