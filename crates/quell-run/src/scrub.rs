@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::fs;
 use std::path::Path;
 
 use quell_core::Value;
@@ -32,7 +33,9 @@ impl Scrubber {
         let parts = folders
             .filter(|(folder, _)| folder.parent().is_some())
             .map(|(folder, placeholder)| (folder.to_string_lossy().into_owned(), placeholder));
-        Self { wholes: HashSet::new(), parts: parts.collect() }
+        let mut scrubber = Self { wholes: HashSet::new(), parts: parts.collect() };
+        scrubber.hide(dotenv_values(root));
+        scrubber
     }
 
     pub fn hide(&mut self, values: impl IntoIterator<Item = String>) {
@@ -102,6 +105,23 @@ impl Scrubber {
     }
 }
 
+/// The long values in the project's `.env` files. Code may read them without setting any variable.
+fn dotenv_values(root: &Path) -> Vec<String> {
+    let files = fs::read_dir(root).into_iter().flatten().flatten().filter(|entry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        (name == ".env" || name.starts_with(".env.")) && entry.path().is_file()
+    });
+    let value_of = |line: &str| {
+        let value = line.split_once('=')?.1.split(" #").next()?.trim().trim_matches(['"', '\'']);
+        (value.len() >= SHORTEST_PART).then(|| value.to_owned())
+    };
+    let texts = files.filter_map(|entry| fs::read(entry.path()).ok());
+    let values_in = |bytes: Vec<u8>| -> Vec<String> {
+        String::from_utf8_lossy(&bytes).lines().filter_map(value_of).collect()
+    };
+    texts.flat_map(values_in).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -118,6 +138,15 @@ mod tests {
         assert_eq!(scrub("no /tmp/quell-1/a or /home/shop/b"), "no <tmp>/a or <root>/b");
         assert_eq!(scrub("bad key hunter2-key on dev1"), "bad key <env> on dev1");
         assert_eq!(scrub("dev1"), "<env>");
+    }
+
+    #[test]
+    fn values_in_dotenv_files_are_hidden() {
+        let root = tempfile::tempdir().unwrap();
+        fs::write(root.path().join(".env.local"), "MODE=fast\r\nKEY=\"hunter2-key\" # live\r\n")
+            .unwrap();
+        let scrubber = Scrubber::new(Path::new("/tmp/quell-1"), root.path());
+        assert_eq!(scrubber.message("fast: bad key hunter2-key".to_owned()), "fast: bad key <env>");
     }
 
     #[test]
