@@ -5,7 +5,7 @@ use quell_core::source::{Atom, Condition, Raise, Relation, Requirement, Term, Te
 use quell_core::watch::{Hit, Mark};
 use quell_core::{Span, Value};
 
-use super::exits::{Exit, Turn};
+use super::exits::{Exit, Turn, exits_of};
 use super::{Draft, bounds, kind_of, wording};
 use crate::target::{Goal, Guard};
 use crate::{Breakage, Check, Codebase, FunctionId};
@@ -69,6 +69,14 @@ pub(super) fn draft(codebase: &Codebase, id: FunctionId, exit: &Exit) -> Option<
         limits: exit.atoms().flat_map(|(atom, _)| constants_of(atom)).collect(),
         is_restatement: false,
     })
+}
+
+/// The raise that a mark watches, and its file.
+pub(crate) fn raise_at(codebase: &Codebase, mark: Mark) -> Option<(usize, &Raise)> {
+    let (file, span) = codebase.place_of(mark)?;
+    let around = codebase.functions_around(file, span).into_iter();
+    let mut raises = around.flat_map(|id| exits_of(codebase.function(id))).map(|exit| exit.raise);
+    raises.find(|raise| raise.point.span == span).map(|raise| (file, raise))
 }
 
 pub(crate) fn removal_of(file: usize, raise: &Raise, mark: Mark) -> Breakage {

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 pub use custom::{custom_targets, swallowing};
 pub(crate) use exits::{atoms_of, exits_of};
-pub(crate) use guards::{demand_of, removal_of};
+pub(crate) use guards::{demand_of, raise_at, removal_of};
 pub(crate) use phrases::raise_conditions;
 pub(crate) use wording::{from_message, words};
 

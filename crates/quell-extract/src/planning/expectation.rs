@@ -7,7 +7,7 @@ use quell_core::source::{Access, Type, Visibility};
 
 use super::examination::Examined;
 use crate::Codebase;
-use crate::constraints::exits_of;
+use crate::constraints::raise_at;
 use crate::search::{Aim, weight};
 use crate::target::Goal;
 
@@ -71,16 +71,8 @@ pub(super) fn of(
 fn messages(codebase: &Codebase, aim: &Aim, error: &Raised, witness: &Examined) -> Vec<String> {
     let mut pieces: Vec<String> =
         aim.check.goal.guard().map(|guard| guard.message.clone()).unwrap_or_default();
-    if let Some((file, span)) = error.origin.and_then(|mark| codebase.place_of(mark)) {
-        let exits = codebase
-            .functions_around(file, span)
-            .into_iter()
-            .flat_map(|id| exits_of(codebase.function(id)));
-        pieces.extend(
-            exits
-                .filter(|exit| exit.raise.point.span == span)
-                .flat_map(|exit| exit.raise.message.clone()),
-        );
+    if let Some((_, raise)) = error.origin.and_then(|mark| raise_at(codebase, mark)) {
+        pieces.extend(raise.message.iter().cloned());
     }
     let lines = pieces.iter().flat_map(|piece| piece.lines());
     let mut fixed: Vec<&str> = lines

@@ -12,7 +12,7 @@ use quell_core::runner::RunError;
 use quell_core::source::Access;
 use quell_core::watch::Hit;
 
-use crate::constraints::{exits_of, from_message, removal_of, words};
+use crate::constraints::{from_message, raise_at, removal_of, words};
 use crate::search::{Aim, Certainty, Explorer, Prober, raised, script_of};
 use crate::target::Goal;
 use crate::{Answer, Breakage, Codebase};
@@ -183,15 +183,7 @@ fn breakage_of_promise(codebase: &Codebase, aim: &Aim, error: &Raised) -> Option
     let id = aim.target.function;
     let entered: Hit = codebase.entry_hit(id)?;
     let guard = error.origin.and_then(|mark| {
-        let (file, span) = codebase.place_of(mark)?;
-        let around = codebase
-            .functions_around(file, span)
-            .into_iter()
-            .flat_map(|id| exits_of(codebase.function(id)));
-        around
-            .map(|exit| exit.raise)
-            .find(|raise| raise.point.span == span)
-            .map(|raise| removal_of(file, raise, mark))
+        raise_at(codebase, mark).map(|(file, raise)| removal_of(file, raise, mark))
     });
     if let Some(mut removal) = guard {
         removal.triggers.push(entered);
