@@ -45,6 +45,11 @@ pub trait Toolchain: Send + Sync {
     /// The runner, its version and its command line.
     fn describe(&self) -> String;
 
+    /// Changes with the installed packages, where no file in the project's folder records them.
+    fn installed(&self) -> &str {
+        ""
+    }
+
     /// Starts a warm, sandboxed worker. Surveys and probes see the `watched` texts; trials never do.
     fn start(&self, worker: usize, watched: &[FileText]) -> Result<Box<dyn Runner>, RunError>;
 
@@ -119,6 +124,8 @@ pub struct Survey {
     pub broken_files: Vec<(String, String)>,
     /// What the sandbox kept tests from doing.
     pub blocked: Vec<String>,
+    /// What the user can do about that.
+    pub remedy: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -153,6 +153,7 @@ final class Job
             'is_early' => $isFatal || !$this->hasLoadedTests,
             'classes' => Preloader::candidates($this->project),
             'instead' => Sources::loadedInstead(),
+            'blocked' => array_keys(Effects::$attempted),
         ]]);
     }
 }

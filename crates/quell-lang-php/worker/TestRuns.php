@@ -68,6 +68,9 @@ final class TestRuns
         }
         $fault = $event['fault'] ?? (!$hasTests && ($event['end']['is_early'] ?? false) ? $event['end'] : null);
         if ($fault !== null && ($fault['status'] ?? '') !== 'not-run' && !$this->isAbstract($file)) {
+            foreach ($fault['blocked'] ?? [] as $effect) {
+                $this->quell->send(['blocked' => $effect]);
+            }
             $this->quell->send(['broken' => ['file' => $file, 'message' => $fault['message']]]);
         }
     }

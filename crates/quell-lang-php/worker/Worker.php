@@ -13,7 +13,7 @@ final class Worker
     {
         $project = new Project($quell->receive());
         $preloader = new Preloader();
-        $problem = self::checkBootstrap($project, $preloader);
+        $problem = self::checkBootstrap($project, $preloader, $quell);
         if ($problem !== null) {
             $advice = 'Run `composer install`, and check that the tests start with the same command and environment.';
             $quell->send(['setup' => ['problem' => "PHPUnit does not start: {$problem}", 'advice' => $advice]]);
@@ -34,7 +34,7 @@ final class Worker
     }
 
     /** Learns PHPUnit's version, or gives the reason why it cannot run here. */
-    private static function checkBootstrap(Project $project, Preloader $preloader): ?string
+    private static function checkBootstrap(Project $project, Preloader $preloader, Channel $quell): ?string
     {
         $child = (new Job($project, Job::CHECK))->start();
         while (($event = $child->channel->receive(self::LOAD_SECONDS)) !== null && !isset($event['end'])) {
@@ -42,6 +42,10 @@ final class Worker
         }
         $child->end();
         if ($project->majorVersion === 0) {
+            foreach ($event['end']['blocked'] ?? [] as $effect) {
+                $quell->send(['blocked' => $effect]);
+            }
+
             return $event['end']['message'] ?? 'it crashed or hung';
         }
         if ($project->majorVersion < 9) {

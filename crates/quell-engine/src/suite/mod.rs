@@ -8,7 +8,7 @@ mod workers;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use quell_core::runner::{Status, Survey, TestId};
+use quell_core::runner::{Status, Survey, TestId, TestResult};
 use quell_core::watch::Hit;
 use quell_extract::Codebase;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,7 +20,7 @@ pub(crate) use workers::Workers;
 
 use crate::Notice;
 
-const RED_TESTS_NAMED: usize = 5;
+const MOST_NAMED: usize = 5;
 const SLOW_TEST: Duration = Duration::from_secs(2);
 
 pub(crate) struct Suite {
@@ -125,48 +125,27 @@ fn notices_of(survey: &Survey) -> Vec<Notice> {
         .map(|test| &test.result)
         .filter(|result| !matches!(result.status, Status::Passed | Status::NotRun))
         .collect();
-    for result in red.iter().take(RED_TESTS_NAMED) {
-        notices.push(Notice::about(
-            &result.test.file,
-            format!("{} already fails and was left out: {}", result.test.name, result.message),
-        ));
-    }
-    if let Some(more @ 1..) = red.len().checked_sub(RED_TESTS_NAMED) {
-        notices.push(Notice {
-            file: None,
-            message: format!("{more} more tests already fail and were left out"),
-        });
-    }
-    if !notices.is_empty() && !survey.blocked.is_empty() {
-        let is_network = |effect: &&String| {
-            ["connect", "network", "socket"].iter().any(|word| effect.contains(word))
+    let by_file: Vec<_> = red.chunk_by(|one, other| one.test.file == other.test.file).collect();
+    let (named, unnamed) = by_file.split_at(by_file.len().min(MOST_NAMED));
+    for results in named {
+        let TestResult { test, message, .. } = results[0];
+        let name = test.name.split_whitespace().collect::<Vec<_>>().join(" ");
+        let message = match results.len() - 1 {
+            0 => format!("{name:.100} already fails and was left out: {message}"),
+            more => format!(
+                "{name:.100} already fails and was left out, with {more} more of the file: {message}"
+            ),
         };
-        let paths = survey
-            .blocked
-            .iter()
-            .filter(|effect| !is_network(effect))
-            .filter_map(|effect| effect.split_once("<root>/"));
-        let paths: BTreeSet<String> = paths
-            .map(|(_, path)| {
-                format!("{:?}", path.rsplit_once('/').map_or(".", |(folder, _)| folder))
-            })
-            .collect();
-        let network =
-            survey.blocked.iter().find(is_network).map(|_| "`allow_network = true`".to_owned());
-        let write = (!paths.is_empty())
-            .then(|| format!("`allow_write = [{}]`", Vec::from_iter(paths).join(", ")));
-        let lines = network.into_iter().chain(write).collect::<Vec<_>>().join(" and ");
-        let advice = if lines.is_empty() {
-            String::new()
-        } else {
-            format!(". To allow that, put {lines} in quell.toml")
-        };
-        let blocked =
-            survey.blocked.iter().take(RED_TESTS_NAMED).cloned().collect::<Vec<_>>().join(", ");
-        notices.push(Notice {
-            file: None,
-            message: format!("The sandbox blocked: {blocked}{advice}"),
-        });
+        notices.push(Notice::about(&test.file, message));
+    }
+    if let more @ 1.. = unnamed.concat().len() {
+        let message = format!("Tests in other files already fail and were left out: {more}");
+        notices.push(Notice { file: None, message });
+    }
+    if let Some(remedy) = survey.remedy.as_ref().filter(|_| !notices.is_empty()) {
+        let blocked = survey.blocked[..survey.blocked.len().min(MOST_NAMED)].join(", ");
+        let message = format!("The sandbox blocked: {blocked}\n{remedy}");
+        notices.insert(0, Notice { file: None, message });
     }
     notices
 }

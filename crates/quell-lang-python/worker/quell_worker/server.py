@@ -1,8 +1,6 @@
 """Takes Quell's requests, and finds each job the warmest process that can do it faithfully."""
 
-import errno
 import gc
-import os
 import tempfile
 
 from . import environment, libraries, limits, marks, wire
@@ -105,10 +103,5 @@ class Server:
 
 
 def _did_not_start(problem: str) -> Json:
-    is_blocked = os.strerror(errno.EROFS) in problem or "Permission denied" in problem
-    advice = (
-        "If the suite has to write there, list the path under `allow_write` in Quell's settings."
-        if is_blocked
-        else "Check that `python -m pytest` works here, with the project installed."
-    )
+    advice = "Check that `python -m pytest` works here, with the project installed."
     return {"problem": f"pytest does not start:\n{problem}", "advice": advice}

@@ -29,7 +29,7 @@
 //! | `{"trial": {violation_loaded, loaded_instead, effects}}` | Ends a trial |
 //! | `{"load": [HIT]}` | Hits outside any test |
 //! | `{"broken": {file, message}}` | A test file did not load |
-//! | `{"blocked": TEXT}` | What the sandbox kept a test from doing |
+//! | `{"blocked": TEXT}` | What the sandbox kept a test, or the runner before a `setup`, from doing |
 //! | `{"observation": {returned, raised, reached_act, hits, operands: [{mark, left, right}], effects, warned, is_volatile}}` | With neither `returned` nor `raised`, the probe was stopped |
 //! | `{"environment": [TEXT]}` | Values put into the environment since the start. Send them before any reply that may hold one |
 //! | `{"alive": MILLISECONDS}` | The next reply is due within this time |

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use quell_core::runner::{RunError, Status};
 
+use super::refusals::{refusals_in, remedy};
 use crate::os::Process;
 use crate::protocol::reply::Reply;
 use crate::sandbox::Event;
@@ -68,7 +69,7 @@ impl Link {
         mut take: impl FnMut(Reply, &Sandbox) -> Duration,
     ) -> Result<Option<Lost>, RunError> {
         process.send(request);
-        let mut limit = LOAD_LIMIT;
+        let (mut limit, mut blocked) = (LOAD_LIMIT, Vec::new());
         let (status, message) = loop {
             let line = match process.next(limit) {
                 Event::Line(line) => line,
@@ -89,9 +90,14 @@ impl Link {
                 Reply::Environment(values) => self.sandbox.scrubber.hide(values),
                 Reply::Error(text) => return Err(RunError::Worker(self.sandbox.scrub(&text))),
                 Reply::Setup { problem, advice } => {
-                    return Err(RunError::Setup { problem: self.sandbox.scrub(&problem), advice });
+                    return Err(self.setup_error(&problem, advice, blocked));
                 }
-                reply => limit = take(reply, &self.sandbox),
+                reply => {
+                    if let Reply::Blocked(effect) = &reply {
+                        blocked.push(self.sandbox.scrub(effect));
+                    }
+                    limit = take(reply, &self.sandbox);
+                }
             }
         };
         let (stdout, stderr) = process.end();
@@ -100,6 +106,19 @@ impl Link {
         let lines: Vec<&str> = printed.lines().collect();
         let output = self.sandbox.scrub(&lines[lines.len().saturating_sub(20)..].join("\n"));
         Ok(Some(Lost { status, message, output }))
+    }
+
+    /// Where the sandbox kept the runner from starting, the worker's own advice would mislead.
+    fn setup_error(&self, problem: &str, advice: String, mut blocked: Vec<String>) -> RunError {
+        let problem = self.sandbox.scrub(problem);
+        let named = blocked.first().map_or("it".to_owned(), |effect| format!("`{effect}`"));
+        blocked.extend(refusals_in(&problem).map(str::to_owned));
+        let remedy = self.remedy(&blocked).map(|it| format!("The sandbox blocked {named}. {it}"));
+        RunError::Setup { problem, advice: remedy.unwrap_or(advice) }
+    }
+
+    pub fn remedy(&self, blocked: &[String]) -> Option<String> {
+        remedy(blocked, &self.sandbox.context, &self.launch.folder)
     }
 
     fn parse(&self, line: &[u8]) -> Result<Reply, RunError> {

@@ -2,6 +2,7 @@
 
 mod link;
 mod probes;
+mod refusals;
 mod survey;
 mod trials;
 

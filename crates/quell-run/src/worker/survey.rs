@@ -5,6 +5,7 @@ use std::time::Duration;
 use quell_core::runner::{RunError, Survey, SurveyedTest, TestId, TestResult};
 
 use super::link::{LOAD_LIMIT, Link};
+use super::refusals::refusals_in;
 use super::{limit_after_begin, one_line, test_result};
 use crate::protocol::reply::Reply;
 use crate::protocol::request;
@@ -37,7 +38,7 @@ pub(super) fn survey(link: &mut Link, files: &[String]) -> Result<Survey, RunErr
             }
             LOAD_LIMIT
         })?;
-        let Some(lost) = lost else { return Ok(tidied(survey)) };
+        let Some(lost) = lost else { return Ok(tidied(survey, link)) };
         match begun.filter(|test| !skip.contains(test)) {
             Some(test) if test.name.is_empty() => {
                 survey.broken_files.push((test.file, lost.message))
@@ -64,12 +65,17 @@ fn settled(survey: &Survey) -> Vec<TestId> {
     settled
 }
 
-fn tidied(mut survey: Survey) -> Survey {
+fn tidied(mut survey: Survey, link: &Link) -> Survey {
     survey.hits_at_load.sort();
     survey.hits_at_load.dedup();
     survey.broken_files.sort();
     survey.broken_files.dedup_by(|one, other| one.0 == other.0);
+    if survey.blocked.is_empty() {
+        let messages = survey.broken_files.iter().map(|(_, message)| message);
+        survey.blocked.extend(messages.flat_map(|message| refusals_in(message)).map(str::to_owned));
+    }
     survey.blocked.sort();
     survey.blocked.dedup();
+    survey.remedy = link.remedy(&survey.blocked);
     survey
 }
