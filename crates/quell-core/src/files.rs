@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
@@ -48,17 +48,45 @@ pub trait Files: Sync {
     }
 }
 
-/// One value of each type, living as long as a view of the files.
-#[derive(Default)]
-pub struct Memo(Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>);
+/// Look-ups that take no pass over every path, for what is asked once for each file.
+impl dyn Files + '_ {
+    /// The files at any depth in `folder`. The empty one is the root.
+    pub fn under(&self, folder: &str) -> &[String] {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let rest = &self.paths()[self.paths().partition_point(|path| *path < prefix)..];
+        &rest[..rest.partition_point(|path| path.starts_with(&prefix))]
+    }
 
-impl Memo {
-    pub fn get_or_init<T: Any + Send + Sync>(&self, init: impl FnOnce() -> T) -> Arc<T> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let entry = known.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(init()));
-        Arc::clone(entry).downcast().expect("entries are keyed by their type")
+    /// The files of this name, in any folder.
+    pub fn named(&self, name: &str) -> Vec<&String> {
+        struct Positions(HashMap<String, Vec<usize>>);
+        let positions = self.remember("", || {
+            let mut positions = Positions(HashMap::new());
+            for (position, path) in self.paths().iter().enumerate() {
+                let name = path.rsplit('/').next().unwrap_or(path);
+                positions.0.entry(name.to_owned()).or_default().push(position);
+            }
+            positions
+        });
+        positions.0.get(name).into_iter().flatten().map(|&at| &self.paths()[at]).collect()
+    }
+
+    /// Works out a value once for each type and `key`, if the view has a [`Memo`].
+    pub fn remember<T: Any + Send + Sync>(&self, key: &str, init: impl FnOnce() -> T) -> Arc<T> {
+        let Some(Memo(known)) = self.memo() else { return Arc::new(init()) };
+        let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = Arc::clone(known.entry((TypeId::of::<T>(), key.to_owned())).or_default());
+        drop(known);
+        let value = Arc::clone(slot.get_or_init(|| Arc::new(init())));
+        value.downcast().expect("entries are keyed by their type")
     }
 }
+
+/// What has been worked out from a view of the files, living as long as the view.
+#[derive(Default)]
+pub struct Memo(Mutex<HashMap<(TypeId, String), Arc<Slot>>>);
+
+type Slot = OnceLock<Arc<dyn Any + Send + Sync>>;
 
 /// A project held in memory.
 #[derive(Clone, Debug, Default)]
@@ -92,4 +120,18 @@ pub fn stable_id(parts: &[&str]) -> String {
         hasher.update(part.as_bytes()).update(&[0]);
     }
     hasher.finalize().to_hex()[..12].to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_holds_none_of_its_namesakes_files() {
+        let paths = ["a-b/x.py", "a.py", "a/b/x.py", "a/y.py", "ab/ax.py"];
+        let files: &dyn Files = &MemoryFiles::from_iter(paths.map(|path| (path, "")));
+        assert_eq!(files.under("a"), ["a/b/x.py", "a/y.py"]);
+        assert_eq!(files.under(""), paths);
+        assert_eq!(files.named("x.py"), ["a-b/x.py", "a/b/x.py"]);
+    }
 }

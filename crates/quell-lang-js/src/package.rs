@@ -98,17 +98,20 @@ impl Package {
 
     fn tests_import_node_test(&self, files: &dyn Files) -> bool {
         self.test_files(files)
+            .into_iter()
             .take(5)
             .filter_map(|path| files.read(path))
             .any(|text| text.contains("'node:test'") || text.contains("\"node:test\""))
     }
 
     /// Its tests and their helpers.
-    pub fn test_files<'a>(&'a self, files: &'a dyn Files) -> impl Iterator<Item = &'a String> {
-        files.paths().iter().filter(|path| {
-            paths::below(&self.folder, path).is_some()
-                && paths::role(path) == Some(quell_core::FileRole::Test)
-        })
+    pub fn test_files<'a>(&self, files: &'a dyn Files) -> Vec<&'a String> {
+        struct Tests(Vec<usize>);
+        let own = files.under(&self.folder);
+        let is_test = |at: &usize| paths::role(&own[*at]) == Some(quell_core::FileRole::Test);
+        let tests =
+            files.remember(&self.folder, || Tests((0..own.len()).filter(is_test).collect()));
+        tests.0.iter().map(|&at| &own[at]).collect()
     }
 }
 

@@ -37,10 +37,7 @@ pub(crate) fn inspect(path: &str, text: &str, files: &dyn Files) -> Inspection {
 
 /// Imports that PSR-4 places in one of the project's folders, and that no file declares.
 fn unresolved_imports(file: &File, package: &Package) -> Vec<(Span, String)> {
-    let has_folder = |folder: &str| {
-        let prefix = format!("{folder}/");
-        package.files.paths().iter().any(|path| path.starts_with(&prefix))
-    };
+    let has_folder = |folder: &str| !folder.is_empty() && !package.files.under(folder).is_empty();
     let imports = file.names.scopes.iter().flat_map(|scope| &scope.imports);
     let missing = imports.filter(|import| import.kind == ImportKind::Class).filter(|import| {
         let class = class_symbol(&import.target);

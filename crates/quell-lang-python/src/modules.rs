@@ -1,7 +1,5 @@
 //! Which dotted name imports which file.
 
-use std::cell::OnceCell;
-
 use quell_core::{FileRole, Files};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -83,12 +81,11 @@ pub fn dotted(root: &str, path: &str) -> String {
 pub struct Roots<'a> {
     files: &'a dyn Files,
     by_folder: FxHashMap<&'a str, &'a str>,
-    imported: OnceCell<FxHashSet<String>>,
 }
 
 impl<'a> Roots<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
-        Self { files, by_folder: FxHashMap::default(), imported: OnceCell::new() }
+        Self { files, by_folder: FxHashMap::default() }
     }
 
     pub fn of(&mut self, path: &'a str) -> &'a str {
@@ -119,7 +116,8 @@ impl<'a> Roots<'a> {
         if candidates.len() == 1 {
             return outermost;
         }
-        let imported = self.imported.get_or_init(|| imported_prefixes(self.files));
+        struct Imported(FxHashSet<String>);
+        let imported = &self.files.remember("", || Imported(imported_prefixes(self.files))).0;
         let is_used = |root: &&str| {
             let name = dotted(root, folder);
             imported.contains(&name.split('.').take(2).collect::<Vec<_>>().join("."))
@@ -131,7 +129,7 @@ impl<'a> Roots<'a> {
         let holds_imported_file =
             |root: &&str| {
                 *root == folder
-                    && self.files.paths().iter().any(|path| {
+                    && self.files.under(folder).iter().any(|path| {
                         split(path).0 == folder && imported.contains(&dotted(root, path))
                     })
             };

@@ -5,6 +5,8 @@ mod gate;
 mod javascript;
 mod php;
 mod python;
+mod scale;
+mod usage;
 mod verify;
 
 use std::path::Path;
@@ -27,12 +29,15 @@ const CASES: &[(&str, Case)] = &[
     ("javascript", javascript::run),
     ("php", php::run),
     ("audit", audit::run),
+    ("scale-python", scale::python),
+    ("scale-javascript", scale::javascript),
+    ("scale-php", scale::php),
 ];
 
 /// Time the release binary, beside its peers where it has any
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only the cases whose names hold this
+    /// Only the cases whose names start with this
     filter: Option<String>,
     /// Time this binary, and build none
     #[arg(long, value_name = "PATH")]
@@ -41,7 +46,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let filter = args.filter.unwrap_or_default();
-    let chosen: Vec<_> = CASES.iter().filter(|(name, _)| name.contains(&filter)).collect();
+    let chosen: Vec<_> = CASES.iter().filter(|(name, _)| name.starts_with(&filter)).collect();
     let names: Vec<_> = CASES.iter().map(|(name, _)| *name).collect();
     ensure!(!chosen.is_empty(), "no case matches `{filter}`; there are: {}", names.join(", "));
     tools::install()?;

@@ -1,6 +1,8 @@
 //! End-to-end tests of the binary, one module for each command.
 
 mod audit;
+mod blocked_start;
+mod cache;
 mod find_reports;
 mod gate;
 mod init;

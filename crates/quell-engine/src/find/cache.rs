@@ -5,71 +5,21 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::sync::OnceLock;
 
+use blake3::Hash;
 use quell_core::constraint::{Outcome, ReasonCode};
-use quell_core::{FileRole, Files, stable_id};
+use quell_core::{FileRole, stable_id};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Job;
-use super::imports::{Imports, is_code};
+use super::fingerprints::{Fingerprints, joined};
 use super::package::{Package, SuiteState};
 use super::verdicts::FileVerdicts;
 use crate::Project;
+use crate::languages::LANGUAGES;
 use crate::project::DiskFiles;
 use crate::suite::Suite;
-
-/// The content hash of each file of the project, in the order of its paths.
-pub(crate) struct Fingerprints {
-    files: Vec<(String, blake3::Hash)>,
-}
-
-impl Fingerprints {
-    pub(crate) fn of(project: &Project) -> Self {
-        Self::of_files(&project.disk)
-    }
-
-    fn of_files(disk: &DiskFiles) -> Self {
-        let hash = |path: &String| {
-            let mut hasher = blake3::Hasher::new();
-            // A file that cannot be read counts as empty, to Quell as to its tests.
-            let _ = fs::File::open(disk.root().join(path))
-                .and_then(|file| hasher.update_reader(file).map(drop));
-            (path.clone(), hasher.finalize())
-        };
-        Self { files: disk.paths().par_iter().map(hash).collect() }
-    }
-
-    fn digest(&self, positions: impl IntoIterator<Item = usize>) -> String {
-        let mut hasher = blake3::Hasher::new();
-        for (path, hash) in positions.into_iter().map(|position| &self.files[position]) {
-            hasher.update(path.as_bytes()).update(hash.as_bytes());
-        }
-        hasher.finalize().to_hex().to_string()
-    }
-
-    fn matching(&self, test: impl Fn(&str) -> bool) -> Vec<usize> {
-        (0..self.files.len()).filter(|&position| test(&self.files[position].0)).collect()
-    }
-
-    fn position(&self, path: &str) -> Option<usize> {
-        self.files.binary_search_by(|(known, _)| known.as_str().cmp(path)).ok()
-    }
-
-    /// Leaves out other files, since the machines of one run may each hold reports and logs of their own.
-    pub(super) fn of_code(&self) -> String {
-        stable_id(&[env!("CARGO_PKG_VERSION"), &self.digest(self.matching(is_code))])
-    }
-
-    /// Leaves out empty files: a report that is being redirected into the project is one.
-    pub(crate) fn of_all(&self) -> String {
-        let empty = blake3::hash(b"");
-        self.digest((0..self.files.len()).filter(|&position| {
-            self.files[position].1 != empty || is_code(&self.files[position].0)
-        }))
-    }
-}
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
@@ -92,8 +42,6 @@ pub(super) struct Cache<'a> {
     is_on: bool,
     environment: String,
     project_key: String,
-    /// How files load one another, and the digest of what any test may depend on.
-    common: OnceLock<(Imports, String)>,
 }
 
 impl<'a> Cache<'a> {
@@ -118,7 +66,6 @@ impl<'a> Cache<'a> {
                 && package.jobs.iter().all(|job| job.supplied.is_none()),
             environment: stable_id(&[env!("CARGO_PKG_VERSION"), runner, &facts]),
             project_key: package.fingerprints.of_all(),
-            common: OnceLock::new(),
         }
     }
 
@@ -132,10 +79,9 @@ impl<'a> Cache<'a> {
         let subject = job.map_or(&self.package.folder, |job| &codebase.files[job.file].text.path);
         let ids =
             job.iter().flat_map(|job| &job.targets).map(|target| target.constraint.id.as_str());
-        let name = format!(
-            "cache/{}.json",
-            stable_id(&[&format!("{:?}", codebase.language.id()), subject])
-        );
+        // A look at part of a file does not displace the verdicts on all of it.
+        let kind = format!("{:?}", (codebase.language.id(), job.map(|job| job.is_whole_file)));
+        let name = format!("cache/{}.json", stable_id(&[&kind, subject]));
         (name, stable_id(&ids.chain([self.environment.as_str()]).collect::<Vec<_>>()))
     }
 
@@ -160,49 +106,50 @@ impl<'a> Cache<'a> {
         Some((state, self.package.jobs.par_iter().map(of_job).collect::<Option<_>>()?))
     }
 
-    pub(super) fn key_of(&self, job: &Job, suite: &Suite) -> String {
+    /// The key of each job's file, in the order of the jobs.
+    pub(super) fn file_keys(&self, suite: &Suite) -> Vec<String> {
+        let Package { project, codebase, fingerprints, jobs, .. } = self.package;
         if !self.is_on {
-            return String::new();
+            return vec![String::new(); jobs.len()];
         }
-        let Package { project, codebase, fingerprints, .. } = self.package;
-        let (imports, common) = self.common.get_or_init(|| {
-            let imports = Imports::of(project);
-            let test_files: BTreeSet<&str> =
-                suite.all().into_iter().map(|test| suite.id(test).file.as_str()).collect();
-            let is_own_case = |path: &str| {
-                test_files.contains(path) || codebase.language.role(path) == Some(FileRole::Source)
-            };
-            let is_loaded_for_tests = |path: &str| {
-                !is_own_case(path) && codebase.language.role(path) == Some(FileRole::Test)
-            };
-            let mut common = imports.closure(fingerprints.matching(is_loaded_for_tests));
-            common.extend(fingerprints.matching(|path| !is_own_case(path)));
-            let digest = fingerprints.digest(common);
-            (imports, digest)
-        });
-        let tests = if job.breakages_at_load().is_empty() {
-            suite.running(job.file).to_vec()
-        } else {
-            suite.all()
+        let loaded = fingerprints.with_imports(project.files());
+        let source = |file: usize| loaded(&codebase.files[file].text.path);
+        let of_test = |test: u32| {
+            let id = suite.id(test);
+            let sources = suite.files_run_by(test).iter().filter_map(|&file| source(file));
+            let name = blake3::hash(format!("{}\0{}", id.file, id.name).as_bytes());
+            joined(sources.chain(loaded(&id.file)).chain([name]))
         };
-        let callers = job.targets.iter().flat_map(|target| codebase.files_calling(target.function));
-        let sources: BTreeSet<usize> = tests
-            .iter()
-            .flat_map(|&test| suite.files_run_by(test).iter().copied())
-            .chain(callers)
-            .chain([job.file])
-            .collect();
-        let paths = sources.into_iter().map(|file| codebase.files[file].text.path.as_str());
-        let paths: BTreeSet<&str> = paths
-            .chain(tests.iter().map(|&test| suite.id(test).file.as_str()))
-            .chain([&*job.test_file])
-            .collect();
-        let loaded = fingerprints.digest(
-            imports.closure(paths.into_iter().filter_map(|path| fingerprints.position(path))),
-        );
-        let names: BTreeSet<&str> =
-            tests.iter().map(|&test| suite.id(test).name.as_str()).collect();
-        stable_id(&[common, &loaded, &job.test_file, &stable_id(&Vec::from_iter(names))])
+        let tests: Vec<Hash> = suite.all().into_par_iter().map(of_test).collect();
+        let (all_tests, common) = (joined(tests.iter().copied()), self.common_key(suite));
+        let of_job = |job: &Job| {
+            let tests = match job.breakages_at_load()[..] {
+                [] => joined(suite.running(job.file).iter().map(|&test| tests[test as usize])),
+                _ => all_tests,
+            };
+            let callers = job.targets.iter().flat_map(|it| codebase.files_calling(it.function));
+            let sources = callers.chain([job.file]).filter_map(source);
+            let all = joined(sources.chain(loaded(&job.test_file)).chain([tests, common]));
+            stable_id(&[&all.to_string(), &job.test_file])
+        };
+        jobs.par_iter().map(of_job).collect()
+    }
+
+    /// Stands for what any test may depend on without naming it.
+    fn common_key(&self, suite: &Suite) -> Hash {
+        let Package { project, codebase, fingerprints, .. } = self.package;
+        let test_files: BTreeSet<&str> =
+            suite.all().into_iter().map(|test| suite.id(test).file.as_str()).collect();
+        let is_helper = |path: &&String| {
+            codebase.language.role(path) == Some(FileRole::Test) && !test_files.contains(&***path)
+        };
+        let is_loaded_by_name = |path: &str| {
+            let mut roles = LANGUAGES.iter().filter_map(|language| language.role(path));
+            test_files.contains(path) || roles.any(|role| role != FileRole::Example)
+        };
+        let loaded = fingerprints.with_imports(project.files());
+        let helpers = project.files().paths().iter().filter(is_helper).filter_map(|it| loaded(it));
+        joined(helpers.chain([fingerprints.of_some(|path| !is_loaded_by_name(path))]))
     }
 
     pub(super) fn recall(&self, job: &Job, key: &str) -> Option<FileVerdicts> {
@@ -281,9 +228,9 @@ pub(super) fn carry_over(
     records: Vec<Record>,
 ) {
     let after = Fingerprints::of_files(&DiskFiles::list(project.root().to_owned()));
-    let untouched = |fingerprints: &Fingerprints| {
-        fingerprints.digest(fingerprints.matching(|path| !written.iter().any(|own| own == path)))
-    };
+    let written: BTreeSet<&str> = written.iter().map(String::as_str).collect();
+    let untouched =
+        |fingerprints: &Fingerprints| fingerprints.of_some(|path| !written.contains(path));
     if untouched(before) == untouched(&after) {
         let project_key = after.of_all();
         records.into_iter().for_each(|record| {

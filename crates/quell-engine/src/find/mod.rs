@@ -4,6 +4,7 @@ mod authored;
 mod cache;
 mod candidates;
 mod delivery;
+mod fingerprints;
 mod imports;
 mod judging;
 mod mutations;
@@ -23,7 +24,7 @@ use quell_extract::{Codebase, Target};
 use rayon::prelude::*;
 
 pub use authored::CheckOptions;
-pub(crate) use cache::Fingerprints;
+pub(crate) use fingerprints::Fingerprints;
 pub use options::{FindOptions, Mode};
 pub use report::{FindReport, Notice, Totals};
 pub use reproduce::ReproduceOptions;
@@ -71,8 +72,10 @@ impl Project {
             let fingerprints = (options.mode != Mode::Static || options.shard.is_some())
                 .then(|| Fingerprints::of(self));
             if let Some(fingerprints) = &fingerprints {
-                let request =
-                    format!("{:?} {:?} {:?}", options.mode, scope.prefixes(), options.diff);
+                let request = format!(
+                    "{:?}",
+                    (options.mode, scope.prefixes(), &options.diff, self.settings())
+                );
                 report.inputs = stable_id(&[&fingerprints.of_code(), &request]);
             }
             let mut records = Vec::new();

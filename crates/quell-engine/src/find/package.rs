@@ -9,8 +9,9 @@ use quell_extract::{Breakage, Codebase, Samples};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::cache::{Cache, Fingerprints, Record};
+use super::cache::{Cache, Record};
 use super::delivery::Delivery;
+use super::fingerprints::Fingerprints;
 use super::judging::judge;
 use super::verdicts::{FileVerdicts, unjudged};
 use super::{FindReport, Job, Mode, Notice, Progress};
@@ -55,8 +56,9 @@ impl Package<'_> {
             &project.run_context(language.id()),
             project.files(),
         )?;
-        (self.progress)(Event::Detail(toolchain.describe()));
-        let cache = Cache::new(self, &toolchain.describe());
+        let runner = toolchain.describe();
+        let cache = Cache::new(self, &format!("{runner} {}", toolchain.installed()));
+        (self.progress)(Event::Detail(runner));
         let remembered = cache.whole_run();
         let is_watched = |&file: &usize| {
             remembered.is_none() && self.scope.has_file(&codebase.files[file].text.path)
@@ -111,8 +113,9 @@ impl Package<'_> {
         let mut largest_first: Vec<(usize, &Job)> = self.jobs.iter().enumerate().collect();
         largest_first.sort_by_key(|(_, job)| Reverse(job.targets.len()));
         let setup_errors = Mutex::new(Vec::new());
+        let keys = cache.file_keys(&grounds.suite);
         let run_job = |(position, job): (usize, &Job)| {
-            let key = cache.key_of(job, &grounds.suite);
+            let key = keys[position].clone();
             let verdicts = match cache.recall(job, &key) {
                 Some(verdicts) => verdicts,
                 None => match workers.with(|runner| self.judge_metered(&grounds, job, runner)) {

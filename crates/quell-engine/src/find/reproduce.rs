@@ -12,8 +12,8 @@ use quell_core::{FileText, stable_id};
 use quell_extract::{Codebase, FunctionId, Reproduction, Search};
 
 use super::authored::{AuthoredFile, path_beside};
-use super::cache::Fingerprints;
 use super::candidates::{TIMEOUT_ON_CORRECT, on_correct, reading_gates, result};
+use super::fingerprints::Fingerprints;
 use super::{FindReport, Mode, Notice};
 use crate::languages::LANGUAGES;
 use crate::model::{Brief, Chat};

@@ -61,8 +61,7 @@ fn remembered<K: Eq + Hash, V: Clone>(
 
 impl<'a> Resolver<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
-        let known = files.memo().map(|memo| memo.get_or_init(Known::default));
-        Self { files, known: known.unwrap_or_default() }
+        Self { files, known: files.remember("", Known::default) }
     }
 
     pub fn outline(&self, path: &str) -> Option<Arc<Outline>> {

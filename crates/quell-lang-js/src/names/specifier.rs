@@ -91,7 +91,8 @@ fn in_workspace(specifier: &str, files: &dyn Files) -> Option<String> {
     let name_parts = if specifier.starts_with('@') { 2 } else { 1 };
     let name = specifier.split('/').take(name_parts).collect::<Vec<_>>().join("/");
     let own_name = paths::file_name(&name);
-    let folders = files.paths().iter().filter_map(|path| path.strip_suffix("/package.json"));
+    let manifests = files.named("package.json");
+    let folders = manifests.iter().filter_map(|path| path.strip_suffix("/package.json"));
     let likely = folders.filter(|folder| own_name.ends_with(paths::file_name(folder))).chain([""]);
     let mut packages = likely.filter_map(|folder| Package::at(folder, files));
     let package = packages.find(|package| package.manifest["name"] == name.as_str())?;

@@ -29,41 +29,61 @@ enum Folder {
     Beside(String),
 }
 
+/// How the tests of one package are laid out.
+struct Layout {
+    collection: Collection,
+    /// The tests, by the name of what they are about.
+    tests: BTreeMap<String, Vec<String>>,
+    /// The commonest first.
+    habits: Vec<Habit>,
+    /// Those of the tests, in the order that they first appear.
+    extensions: Vec<String>,
+}
+
+impl Layout {
+    fn of(package: &Package, runs_tests: &Package, files: &dyn Files) -> Self {
+        let command = runs_tests.test_command(files);
+        let framework = command.map_or(Framework::NodeTest, |it| it.framework);
+        let collection = Collection::of(runs_tests, files);
+        let (mut tests, mut extensions) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        let mut counts: BTreeMap<Habit, usize> = BTreeMap::new();
+        for test in package.test_files(files).into_iter().filter(|it| collection.includes(it)) {
+            tests.entry(plain_stem(test).to_owned()).or_default().push(test.clone());
+            *counts.entry(habit_of(test, package)).or_default() += 1;
+            let extension = own_extension(test).to_owned();
+            if !extensions.contains(&extension) {
+                extensions.push(extension);
+            }
+        }
+        let mut habits: Vec<Habit> = counts.keys().cloned().collect();
+        habits.sort_by_key(|habit| std::cmp::Reverse(counts[habit]));
+        habits.extend(usual_habits(framework, &collection, package));
+        Self { collection, tests, habits, extensions }
+    }
+}
+
 pub fn test_file_for(source: &str, files: &dyn Files) -> String {
-    let runs_tests = Package::testing(source, files);
     let package = Package::around(source, files);
-    let framework = runs_tests.test_command(files).map_or(Framework::NodeTest, |it| it.framework);
-    let collection = Collection::of(&runs_tests, files);
+    let layout = files.remember(&package.folder, || {
+        Layout::of(&package, &Package::testing(source, files), files)
+    });
+    let Layout { collection, tests, habits, extensions } = &*layout;
     let resolver = Resolver::new(files);
-    let tests: Vec<&str> = package
-        .test_files(files)
-        .map(String::as_str)
-        .filter(|it| collection.includes(it))
-        .collect();
-    let is_named_for_it = |test: &&&str| plain_stem(test) == paths::stem(source);
-    if let Some(own) =
-        tests.iter().filter(is_named_for_it).find(|test| is_about(test, source, &resolver))
-    {
-        return (*own).to_owned();
+    let mut named = tests.get(paths::stem(source)).into_iter().flatten();
+    if let Some(own) = named.find(|test| is_about(test, source, &resolver)) {
+        return own.clone();
     }
 
-    let mut counts: BTreeMap<Habit, usize> = BTreeMap::new();
-    tests.iter().for_each(|test| *counts.entry(habit_of(test, &package)).or_default() += 1);
-    let mut habits: Vec<Habit> = counts.keys().cloned().collect();
-    habits.sort_by_key(|habit| std::cmp::Reverse(counts[habit]));
-    habits.extend(usual_habits(framework, &collection, &package));
-
-    let extensions = extensions_for(source, &tests);
+    let extensions = extensions_for(source, extensions);
     let guesses = habits
         .iter()
         .flat_map(|habit| extensions.iter().map(|it| habit.path(source, it, &package)));
-    let guesses: Vec<String> = guesses.collect();
-    let is_free = |path: &&String| {
+    let is_free = |path: &String| {
         !files.contains(path)
             || paths::role(path) == Some(FileRole::Test) && is_about(path, source, &resolver)
     };
-    let fitting = guesses.iter().filter(is_free).find(|path| collection.includes(path));
-    fitting.unwrap_or(&guesses[0]).clone()
+    let fitting = guesses.filter(is_free).find(|path| collection.includes(path));
+    fitting.unwrap_or_else(|| habits[0].path(source, extensions[0], &package))
 }
 
 pub fn scaffold_file_for(source: &str, folder: &str, files: &dyn Files) -> String {
@@ -141,11 +161,9 @@ fn own_extension(source: &str) -> &str {
 }
 
 /// The likeliest first. TypeScript is tested from JavaScript where all the project's tests are that.
-fn extensions_for<'a>(source: &'a str, tests: &[&'a str]) -> Vec<&'a str> {
+fn extensions_for<'a>(source: &'a str, usual: &'a [String]) -> Vec<&'a str> {
     let own = own_extension(source);
-
-    let mut usual = tests.iter().map(|test| own_extension(test));
-    let habit = usual.clone().next().filter(|_| usual.all(|it| it != own));
+    let habit = usual.first().map(String::as_str).filter(|_| usual.iter().all(|it| it != own));
     habit
         .into_iter()
         .chain([own, if paths::is_typescript(source) { "ts" } else { "js" }, "js", "ts"])

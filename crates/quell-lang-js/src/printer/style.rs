@@ -172,7 +172,7 @@ fn nearest_tests<'a>(
 ) -> impl Iterator<Item = &'a str> {
     let shared =
         |other: &str| other.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count();
-    let mut tests: Vec<&str> = package.test_files(files).map(String::as_str).collect();
+    let mut tests: Vec<&str> = package.test_files(files).into_iter().map(String::as_str).collect();
     tests.sort_by_cached_key(|test| {
         (
             paths::extension(test) != paths::extension(path),

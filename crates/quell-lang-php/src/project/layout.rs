@@ -1,6 +1,7 @@
 //! Where a test file goes, and what a new one declares.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use heck::ToUpperCamelCase;
 use quell_core::source::Module;
@@ -27,15 +28,22 @@ fn identifier(name: &str) -> String {
     if name.starts_with(char::is_numeric) { format!("_{name}") } else { name }
 }
 
+/// The files that a run of a package's whole suite loads.
+struct TestFiles(Vec<String>);
+
+fn is_run(path: &str, config: &Config) -> bool {
+    config.runs(path) && (!config.folders.is_empty() || role(path) == Some(FileRole::Test))
+}
+
 impl<'a> Package<'a> {
     /// The files that a run of the whole suite loads.
     pub fn files_run_by(&self, config: &Config) -> impl Iterator<Item = &'a String> {
-        let is_test = |path: &str| !config.folders.is_empty() || role(path) == Some(FileRole::Test);
-        self.php_files().filter(move |path| config.runs(path) && is_test(path))
+        self.php_files().filter(move |path| is_run(path, config))
     }
 
-    fn test_files(&self) -> impl Iterator<Item = &'a String> {
-        self.files_run_by(&self.config)
+    fn test_files(&self) -> Arc<TestFiles> {
+        let list = || TestFiles(self.files_run_by(&self.config).cloned().collect());
+        self.files.remember(&self.folder, list)
     }
 
     pub fn test_file_for(&self, source: &Module) -> String {
@@ -56,7 +64,8 @@ impl<'a> Package<'a> {
                 });
             is_about_source && has_test_class(path, &text)
         };
-        let namesakes = self.test_files().filter(|path| split(path).1 == split(&own).1);
+        let namesakes = (self.files.named(split(&own).1).into_iter())
+            .filter(|path| below(path, &self.folder).is_some() && is_run(path, &self.config));
         match std::iter::once(&own).chain(namesakes).find(|path| takes_tests(path)) {
             Some(existing) => existing.clone(),
             None if self.files.contains(&own) => spare,
@@ -70,7 +79,8 @@ impl<'a> Package<'a> {
         let unit = listed.clone().find(|(folder, _)| split(folder).1.eq_ignore_ascii_case("unit"));
         let (folder, suffix) = unit.or(listed.next()).cloned().unwrap_or_else(|| {
             let mut usual = TEST_FOLDERS.iter().map(|name| join(&self.folder, name));
-            let used = usual.find(|it| self.php_files().any(|path| below(path, it).is_some()));
+            let used =
+                usual.find(|it| self.files.under(it).iter().any(|path| path.ends_with(".php")));
             (used.unwrap_or_else(|| join(&self.folder, "tests")), String::new())
         });
         let suffix = if suffix.len() > ".php".len() { suffix } else { "Test.php".to_owned() };
@@ -101,7 +111,8 @@ impl<'a> Package<'a> {
     pub fn namespace_for(&self, path: &str) -> String {
         let folder = split(path).0;
         let like_neighbours = || {
-            let above = self.test_files().filter(|other| below(folder, split(other).0).is_some());
+            let tests = self.test_files();
+            let above = tests.0.iter().filter(|other| below(folder, split(other).0).is_some());
             let nearest = above.max_by_key(|other| split(other).0.len())?;
             let namespace = namespace_in(&self.files.read(nearest)?).to_owned();
             Mapping { namespace, folder: split(nearest).0.to_owned() }.namespace_of(folder)
@@ -116,7 +127,7 @@ impl<'a> Package<'a> {
 
     /// The texts of some test files, from all over the suite.
     pub fn typical_tests(&self) -> Vec<String> {
-        let all: Vec<&String> = self.test_files().collect();
+        let all = &self.test_files().0;
         let spread = all.iter().step_by(all.len() / FILES_TO_LEARN_FROM + 1);
         spread.filter_map(|path| self.files.read(path)).collect()
     }
@@ -124,6 +135,11 @@ impl<'a> Package<'a> {
     /// The class that a new test extends: the one that boots a Laravel application, the one that
     /// most tests extend, or PHPUnit's own.
     pub fn base_class(&self) -> Symbol {
+        struct Base(Symbol);
+        self.files.remember(&self.folder, || Base(self.find_base_class())).0.clone()
+    }
+
+    fn find_base_class(&self) -> Symbol {
         let own = self.files.read(&join(&self.folder, "tests/TestCase.php"));
         let own = own.map(|text| Symbol::new(namespace_in(&text), "TestCase"));
         let commonest = || {

@@ -151,8 +151,7 @@ impl<'a> Package<'a> {
     }
 
     fn php_files(&self) -> impl Iterator<Item = &'a String> {
-        let is_own = |path: &&String| path.ends_with(".php") && below(path, &self.folder).is_some();
-        self.files.paths().iter().filter(is_own)
+        self.files.under(&self.folder).iter().filter(|path| path.ends_with(".php"))
     }
 }
 

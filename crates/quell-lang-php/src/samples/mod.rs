@@ -75,7 +75,7 @@ fn supply_namespaces(value: &mut Value, files: &dyn Files) {
     if let Value::Symbol(symbol) | Value::New { class: symbol, .. } = value
         && symbol.module == GLOBAL
     {
-        let mut named = files.paths().iter().filter(|path| stem(path) == symbol.name);
+        let mut named = files.named(&format!("{}.php", symbol.name)).into_iter();
         let text = named.next().filter(|_| named.next().is_none()).and_then(|it| files.read(it));
         if let Some(namespace) = text.as_deref().map(namespace_in).filter(|it| !it.is_empty()) {
             namespace.clone_into(&mut symbol.module);

@@ -201,7 +201,7 @@ fn model<'p>(project: &'p Project<'p>, path: &str, plans: &[TestPlan]) -> Option
     }
     project
         .files
-        .paths()
+        .under(split(path).0)
         .iter()
         .find(is_neighbour)
         .and_then(|neighbour| project.file(neighbour))

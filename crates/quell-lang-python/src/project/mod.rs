@@ -79,11 +79,7 @@ impl Deref for Parsed<'_> {
 
 impl<'f> Project<'f> {
     pub fn new(files: &'f dyn Files) -> Self {
-        let index = match files.memo() {
-            Some(memo) => memo.get_or_init(|| Index::of(files)),
-            None => Arc::new(Index::of(files)),
-        };
-        Self { files, index }
+        Self { files, index: files.remember("", || Index::of(files)) }
     }
 
     pub fn module_name(&self, path: &str) -> String {

@@ -20,13 +20,15 @@ const MANAGERS: [(&str, &str, &[&str]); 2] =
 
 /// Runs on any Python, and does not pay for importing pytest.
 const QUESTION: &str = "
-import json, sys
+import json, os, sys
 del sys.path[0]
 try:
     from _pytest import __version__ as pytest
 except ImportError:
     pytest = None
-print(json.dumps(dict(executable=sys.executable, version=sys.version_info[:2], pytest=pytest)))
+names = [name for path in sys.path for _, folders, _ in [next(os.walk(path), (0, [], 0))] for name in folders]
+installed = ' '.join(sorted(name for name in names if name.endswith('-info')))
+print(json.dumps(dict(executable=sys.executable, version=sys.version_info[:2], pytest=pytest, installed=installed)))
 ";
 
 #[derive(Deserialize)]
@@ -34,6 +36,14 @@ struct Answer {
     executable: PathBuf,
     version: [u32; 2],
     pytest: Option<String>,
+    installed: String,
+}
+
+/// An interpreter that can run Quell's worker.
+struct Usable {
+    executable: PathBuf,
+    versions: String,
+    installed: String,
 }
 
 pub struct Interpreter {
@@ -41,6 +51,8 @@ pub struct Interpreter {
     pub launch: Launch,
     /// The user's own arguments for pytest.
     pub arguments: Vec<String>,
+    /// The name and version of each distribution.
+    pub installed: String,
     versions: String,
 }
 
@@ -55,8 +67,8 @@ impl Interpreter {
             let launch = Launch::new(program, folder).args(&python[1..]);
             // uv would otherwise try to write to its cache and to the environment.
             let launch = launch.env("UV_NO_SYNC", "1").env("UV_NO_CACHE", "1");
-            let (_, versions) = ask(&launch, &sandbox)?;
-            return Ok(Self::new(launch, arguments, versions));
+            let usable = ask(&launch, &sandbox)?;
+            return Ok(Self::new(launch, arguments, usable));
         }
         let mut candidates = environments(folder, &context.root, &sandbox);
         if candidates.is_empty() {
@@ -67,8 +79,9 @@ impl Interpreter {
         for python in candidates {
             match ask(&Launch::new(python, folder), &sandbox) {
                 // Its own word on where it is, which skips the shims of version managers.
-                Ok((python, versions)) => {
-                    return Ok(Self::new(Launch::new(python, folder), Vec::new(), versions));
+                Ok(usable) => {
+                    let launch = Launch::new(&usable.executable, folder);
+                    return Ok(Self::new(launch, Vec::new(), usable));
                 }
                 Err(error) => drop(first_error.get_or_insert(error)),
             }
@@ -80,7 +93,8 @@ impl Interpreter {
         }))
     }
 
-    fn new(mut launch: Launch, arguments: Vec<String>, versions: String) -> Self {
+    fn new(mut launch: Launch, arguments: Vec<String>, usable: Usable) -> Self {
+        let Usable { versions, installed, .. } = usable;
         // As if its environment were active, for tests that call the project's own commands.
         let own = launch.program.parent().filter(|bin| bin.with_file_name("pyvenv.cfg").exists());
         if let Some(own) = own.map(Path::to_owned) {
@@ -88,7 +102,7 @@ impl Interpreter {
             let path = env::join_paths([own].into_iter().chain(env::split_paths(&inherited)));
             launch = launch.env("PATH", path.unwrap_or(inherited));
         }
-        Self { launch: launch.env("PYTHONDONTWRITEBYTECODE", "1"), arguments, versions }
+        Self { launch: launch.env("PYTHONDONTWRITEBYTECODE", "1"), arguments, installed, versions }
     }
 }
 
@@ -146,12 +160,11 @@ fn beside_pytest() -> Option<PathBuf> {
     ["python", "python3"].map(|name| pytest.with_file_name(name)).into_iter().find(|it| it.exists())
 }
 
-/// Gives the interpreter's own path and a line of versions, if it can run Quell's worker.
-fn ask(launch: &Launch, sandbox: &Sandbox) -> Result<(PathBuf, String), RunError> {
+fn ask(launch: &Launch, sandbox: &Sandbox) -> Result<Usable, RunError> {
     let setup = |problem: String, advice: String| Err(RunError::Setup { problem, advice });
     let finished = sandbox.run(&launch.clone().args(["-B", "-c", QUESTION]), ANSWER_LIMIT)?;
     let answer = finished.stdout.lines().last().and_then(|line| serde_json::from_str(line).ok());
-    let Some(Answer { executable, version, pytest }) = answer else {
+    let Some(Answer { executable, version, pytest, installed }) = answer else {
         return setup(
             format!("`{launch}` does not start Python: {}", sandbox.scrub(finished.stderr.trim())),
             "Name a working interpreter in Quell's settings, or make the environment again."
@@ -178,7 +191,8 @@ fn ask(launch: &Launch, sandbox: &Sandbox) -> Result<(PathBuf, String), RunError
         let problem = format!("pytest {pytest} is too old: Quell needs {OLDEST_PYTEST} or later");
         return setup(problem, format!("Upgrade it with: {install}"));
     }
-    Ok((executable, format!("pytest {pytest} on Python {major}.{minor}")))
+    let versions = format!("pytest {pytest} on Python {major}.{minor}");
+    Ok(Usable { executable, versions, installed })
 }
 
 fn install_command(folder: &Path, python: &Path) -> String {

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::interpreter::Interpreter;
 use super::{cold, scripts};
-use crate::modules::{Roots, dotted, join, role};
+use crate::modules::{Roots, dotted, role};
 
 /// Numeric libraries start threads on import, after which no fork is safe.
 const SINGLE_THREADED: [&str; 3] = ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"];
@@ -23,11 +23,9 @@ pub struct Pytest {
 impl Pytest {
     pub fn find(package: &str, context: &RunContext, files: &dyn Files) -> Result<Self, RunError> {
         let interpreter = Interpreter::find(&context.root.join(package), context)?;
-        let (mut roots, prefix) = (Roots::new(files), join(package, ""));
-        let sources = files
-            .paths()
-            .iter()
-            .filter(|path| path.starts_with(&prefix) && role(path) == Some(FileRole::Source));
+        let mut roots = Roots::new(files);
+        let sources =
+            files.under(package).iter().filter(|path| role(path) == Some(FileRole::Source));
         let modules = sources.map(|path| (path.as_str(), dotted(roots.of(path), path))).collect();
         let scripts = Scripts::unpack(scripts::ALL)?;
         Ok(Self { context: context.clone(), interpreter, scripts, modules })
@@ -41,6 +39,10 @@ impl Pytest {
 impl Toolchain for Pytest {
     fn describe(&self) -> String {
         self.interpreter.to_string()
+    }
+
+    fn installed(&self) -> &str {
+        &self.interpreter.installed
     }
 
     fn start(&self, worker: usize, watched: &[FileText]) -> Result<Box<dyn Runner>, RunError> {
