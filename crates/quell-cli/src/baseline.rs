@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
+use quell_core::finding::Finding;
 use quell_report::baseline::{Baseline, Entry};
 use quell_report::findings::Report;
 use quell_report::style::count;
@@ -60,14 +61,22 @@ impl Loaded {
         Ok(())
     }
 
-    /// Updates if asked to, then names the findings of `report` that fail and are not listed.
-    pub fn has_new_failures(mut self, report: &Report, scope: &Scope) -> Result<bool> {
-        let failing = report.findings.iter().filter(|finding| finding.fails(report.is_strict));
-        let mut entries: Vec<_> = failing.map(Entry::from).collect();
+    /// Updates if asked to, then names and counts those of `findings` that are not listed.
+    pub fn count_new<'a>(
+        mut self,
+        findings: impl Iterator<Item = &'a Finding>,
+        scope: &Scope,
+    ) -> Result<usize> {
+        let mut entries: Vec<_> = findings.map(Entry::from).collect();
         self.update(&entries, scope)?;
         entries.retain(|entry| !self.knows(entry));
         name_new(&entries);
-        Ok(!entries.is_empty())
+        Ok(entries.len())
+    }
+
+    pub fn has_new_failures(self, report: &Report, scope: &Scope) -> Result<bool> {
+        let failing = report.findings.iter().filter(|finding| finding.fails(report.is_strict));
+        Ok(self.count_new(failing, scope)? > 0)
     }
 
     pub fn knows(&self, entry: &Entry) -> bool {
@@ -106,7 +115,8 @@ impl Scope {
 
     fn holds(&self, file: &str) -> bool {
         match self {
-            Self::Everything => true,
+            // A description is in no file, and is judged only when it is given.
+            Self::Everything => !file.is_empty(),
             Self::Under(paths) => paths.iter().any(|path| Path::new(file).starts_with(path)),
             Self::Parts => false,
         }

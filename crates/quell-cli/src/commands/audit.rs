@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use quell_engine::{AuditOptions, AuditReport};
 use quell_report::findings::Report;
+use quell_report::style::count;
 use serde_json::json;
 
 use crate::baseline::{self, Scope};
@@ -57,7 +58,11 @@ pub fn report(audited: &AuditReport) -> Report<'_> {
     let verdict = if ok { "passed" } else { "failed" };
     let headline = match tally.total() {
         0 if ok => "Audit found no tests".to_owned(),
-        total => format!("Audit {verdict}: {} of {total} test(s) admitted{others}", tally.admitted),
+        total => format!(
+            "Audit {verdict}: {} of {} admitted{others}",
+            tally.admitted,
+            count(total, "test")
+        ),
     };
     let extra = [("summary", json!(tally)), ("admitted", json!(audit.admitted))];
     Report {

@@ -80,7 +80,7 @@ fn explain_id(id: &str, diff: Option<&str>, shared: &Shared) -> Result<Exit> {
     }
     let Some(finding) = finding_with(id, diff, &project, shared)? else {
         bail!(
-            "nothing here has the id {id}\nIt may be fixed by now. For a finding of `review` or `verify`, run that again."
+            "nothing here has the id {id}\nIt may be fixed by now. If `verify` or `review --gate` found it on another machine, run that here first."
         );
     };
     output::text(&format!("{}\n{}", findings::entry(&finding), rules::text(finding.rule)))?;
@@ -93,6 +93,13 @@ fn finding_with(
     project: &Project,
     shared: &Shared,
 ) -> Result<Option<Finding>> {
+    let verified = Progress::during(shared, |show| project.verify_finding(id, show))?;
+    if let Some(mut verified) = verified {
+        if let Some(error) = verified.runner_errors.first() {
+            bail!("{error}");
+        }
+        return Ok(verified.findings.pop());
+    }
     let findings = match Change::open(project.root(), diff, None) {
         Ok(change) => change.judge(&quell_engine::test_readers(), shared.jobs)?.findings,
         Err(error) if diff.is_some() => return Err(error.into()),
@@ -109,5 +116,5 @@ fn finding_with(
             return Ok(Some(finding));
         }
     }
-    Ok(None)
+    Ok(project.review_finding(id)?)
 }

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use quell_engine::{MutantVerdict, Notice, Proof, VerifyOptions, VerifyReport};
 use quell_gate_diff::{Change, Outcome};
 use quell_report::findings::Report;
+use quell_report::style::count;
 use serde_json::json;
 
 use crate::baseline::{self, Scope};
@@ -74,29 +75,30 @@ pub fn report(verified: &VerifyReport, fail_under: Option<u8>) -> Report<'_> {
     let (caught, survived) =
         (verified.count(MutantVerdict::Caught), verified.count(MutantVerdict::Survived));
     let least = missed_threshold(verified, fail_under);
-    let tests = verified.tests;
+    let tests = count(verified.tests, "test");
     let tally = match verified.score() {
         Some(score) => {
-            format!("{tests} test(s) caught {caught} of {} mutant(s), {score}%", caught + survived)
+            format!("{tests} caught {caught} of {}, {score}%", count(caught + survived, "mutant"))
         }
-        None => format!("no mutant was judged with {tests} test(s)"),
+        None => format!("no mutant was judged with {tests}"),
     };
     let is_complete = verified.runner_errors.is_empty() && !verified.lacks_verdicts;
     let headline = match (failing, least) {
         (0, None) if is_complete => format!("Verify passed: {tally}"),
         (0, None) => format!("Verify is incomplete: {tally}"),
         (0, Some(least)) => format!("Verify failed: {tally}, under the required {least}%"),
-        _ => format!("Verify failed: {failing} test(s) prove nothing; {tally}"),
+        (1, _) => format!("Verify failed: 1 test proves nothing; {tally}"),
+        _ => format!("Verify failed: {failing} tests prove nothing; {tally}"),
     };
 
-    let mut summary = json!({ "tests": tests, "score": verified.score(), "caught": caught, "survived": survived });
+    let mut summary = json!({ "tests": verified.tests, "score": verified.score(), "caught": caught, "survived": survived });
     let mut notes: Vec<String> = verified.notices.iter().map(note).collect();
     for (verdict, label) in OTHER_VERDICTS {
         summary[label.replace(' ', "_")] = verified.count(verdict).into();
         if let Some(first) = verified.mutants.iter().find(|mutant| mutant.verdict == verdict) {
             notes.push(format!(
-                "{} mutant(s) {label} and left out of the score, the first at {}:{} ({})",
-                verified.count(verdict),
+                "Left out of the score as {label}: {}, the first at {}:{} ({})",
+                count(verified.count(verdict), "mutant"),
                 first.file,
                 first.line,
                 first.reason.as_deref().unwrap_or(label),
@@ -121,7 +123,9 @@ pub fn prove(change: &Change, outcome: &mut Outcome, shared: &Shared) -> Result<
     let Proof { tests, caught, lost, notices, .. } =
         Progress::during(shared, |progress| project.prove(change, outcome, progress))?;
     let tally = format!(
-        "The base's version of {tests} changed test(s) caught {caught} mutant(s); the suite now misses {lost} of them."
+        "The base's version of {} caught {}; the suite now misses {lost} of them.",
+        count(tests, "changed test"),
+        count(caught, "mutant"),
     );
     Ok(std::iter::once(tally).chain(notices.iter().map(note)).collect())
 }

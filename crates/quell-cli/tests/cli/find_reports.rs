@@ -63,6 +63,10 @@ fn merged_shards_equal_one_run() {
     assert_eq!(project.quell(&["merge", "2.json", "1.json", "--format", "json"]).json(), whole);
     project.quell(&["merge", "1.json"]).exits(2).complains("shard 2/2 is missing");
 
+    project.write("quell.toml", "max_verification_attempts = 1");
+    project.write("other.json", shard("2/2"));
+    project.quell(&["merge", "1.json", "other.json"]).exits(2).complains("different runs");
+    project.write("quell.toml", "");
     project.write("pay.py", guard("charge", "changed"));
     project.write("2.json", shard("2/2"));
     project.quell(&["merge", "1.json", "2.json"]).exits(2).complains("different runs");
@@ -80,6 +84,40 @@ fn explain_shows_the_evidence_for_an_id() {
     let id = audit["findings"][0]["id"].as_str().unwrap();
     project.quell(&["explain", id]).exits(0).prints("test_nothing").prints("What to do");
     project.quell(&["explain", "0123456789ab"]).exits(2).complains("0123456789ab");
+}
+
+#[test]
+fn explain_judges_a_finding_of_verify_or_review_again() {
+    let project = project();
+    let test = "from pay import charge\n\n\ndef test_idle():\n    assert True\n\n\n\
+                def test_weak():\n    assert charge(1) is not None\n";
+    project.write("tests/test_pay.py", test);
+    let mut ids = Vec::new();
+    for command in [&["verify"][..], &["review"], &["review", "--gate", "POST /learn returns id"]] {
+        let report = project.quell(&[command, &["--format", "json"]].concat()).json();
+        let findings = report["findings"].as_array().unwrap();
+        for finding in [&findings[0], &findings[findings.len() - 1]] {
+            let [id, message] = ["id", "message"].map(|key| finding[key].as_str().unwrap());
+            project.quell(&["explain", id]).exits(0).prints(message).prints("What to do");
+            ids.push(id.to_owned());
+        }
+    }
+    project.quell(&["review"]).prints(&format!("[{}]", ids[2])).prints("0 new, 0 fixed");
+    project.write("tests/test_pay.py", test.replace("is not None", "== 2 and charge(3) == 6"));
+    project.quell(&["explain", &ids[1]]).exits(2).complains("fixed by now");
+}
+
+#[test]
+fn a_baseline_makes_review_fail_on_new_weaknesses() {
+    let project = project();
+    let weak = |name| format!("def test_{name}():\n    assert charge(1) is not None\n\n\n");
+    let tests = format!("from pay import charge\n\n\n{}", weak("old"));
+    project.write("tests/test_pay.py", &tests);
+    project.quell(&["review", "--baseline", "known.json", "--update-baseline"]).exits(0);
+    project.write("tests/test_pay.py", tests + &weak("new"));
+    project.quell(&["review"]).exits(0);
+    project.quell(&["review", "--baseline", "known.json"]).exits(1).complains("test_new");
+    project.quell(&["review", "--baseline", "known.json", "--max-weaknesses", "1"]).exits(0);
 }
 
 #[test]
@@ -113,6 +151,8 @@ fn a_missing_runner_is_an_error_after_the_other_results() {
     project.write("web/pay.js", source);
     let run = project.quell(&["find", "--format", "json"]).exits(2).complains("jest");
     assert_eq!(run.json()["summary"]["proven"], 1);
+    let alone = project.quell(&["find", "web"]).exits(2).prints("PRS not measured");
+    assert!(!alone.stdout.contains("FLAGGED"), "{}", alone.stdout);
 }
 
 #[test]

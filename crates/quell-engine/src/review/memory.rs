@@ -28,14 +28,18 @@ pub struct Remembered {
 }
 
 impl Project {
+    pub(super) fn remembered(&self) -> Vec<Remembered> {
+        let memory = self.load_state::<Memory>(FILE).filter(|memory| memory.version == VERSION);
+        memory.map(|memory| memory.findings).unwrap_or_default()
+    }
+
     /// Fills in what is new and what is fixed. Findings on what was not reviewed this time are kept.
     pub(super) fn remember(
         &self,
         report: &mut ReviewReport,
         was_reviewed: impl Fn(&Remembered) -> bool,
     ) {
-        let memory = self.load_state::<Memory>(FILE).filter(|memory| memory.version == VERSION);
-        let before = memory.map(|memory| memory.findings).unwrap_or_default();
+        let before = self.remembered();
         let now: Vec<_> = (report.findings.iter())
             .map(|finding| Remembered {
                 id: finding.id.clone(),

@@ -37,6 +37,30 @@ pub struct ReviewReport {
 
 impl Project {
     pub fn review(&self, options: &ReviewOptions) -> Result<ReviewReport, Error> {
+        let (mut report, was_reviewed) = self.review_afresh(options)?;
+        self.remember(&mut report, was_reviewed);
+        Ok(report)
+    }
+
+    /// Reviews again, and gives the finding with this id. What the next review calls new is not changed.
+    pub fn review_finding(&self, id: &str) -> Result<Option<Finding>, Error> {
+        let options = match self.remembered().into_iter().find(|old| old.id == id) {
+            Some(old) if old.file.is_empty() => {
+                ReviewOptions { paths: Vec::new(), gates: vec![old.test] }
+            }
+            Some(old) if self.files().contains(&old.file) => {
+                ReviewOptions { paths: vec![old.file.into()], gates: Vec::new() }
+            }
+            _ => ReviewOptions::default(),
+        };
+        Ok(self.review_afresh(&options)?.0.findings.into_iter().find(|finding| finding.id == id))
+    }
+
+    /// Also tells whether what an earlier finding was about has now been reviewed.
+    fn review_afresh(
+        &self,
+        options: &ReviewOptions,
+    ) -> Result<(ReviewReport, impl Fn(&Remembered) -> bool), Error> {
         if options.gates.iter().any(|gate| !gate.contains(char::is_alphanumeric)) {
             let advice = "Say what the test shows, such as \"POST /learn returns id\".";
             return Err(Error::usage("a description is empty", advice));
@@ -63,15 +87,14 @@ impl Project {
             report.findings.extend(review.findings);
         }
         Finding::assign_ids(&mut report.findings);
-        let was_reviewed = |old: &Remembered| match old.file.as_str() {
+        let was_reviewed = move |old: &Remembered| match old.file.as_str() {
             "" => options.gates.contains(&old.test),
             file => {
                 scope.as_ref().is_some_and(|scope| scope.has_file(file))
                     && !unread.iter().any(|it| it == file)
             }
         };
-        self.remember(&mut report, was_reviewed);
-        Ok(report)
+        Ok((report, was_reviewed))
     }
 
     fn review_files(&self, scope: &Scope) -> Result<Vec<(String, Review)>, Error> {

@@ -6,6 +6,7 @@ mod declared;
 mod findings;
 mod idleness;
 mod judging;
+mod origins;
 mod prove;
 mod report;
 mod rules;
@@ -26,6 +27,7 @@ use crate::find::Progress;
 use crate::languages::LANGUAGES;
 use crate::{Error, Event, Notice, Project, Stage, survivors};
 use arena::Arena;
+use origins::Site;
 use selection::{Selection, TestPackage};
 
 #[derive(Clone, Debug, Default)]
@@ -43,6 +45,20 @@ impl Project {
         options: &VerifyOptions,
         progress: &(dyn Fn(Event) + Sync),
     ) -> Result<VerifyReport, Error> {
+        let report = self.verify_at(options, None, progress)?;
+        if let Err(error) = self.store_origins(options, &report) {
+            progress(Event::Detail(format!("The findings were not stored: {error}")));
+        }
+        Ok(report)
+    }
+
+    /// With a `site`, only the mutants there are judged, and no test is.
+    fn verify_at(
+        &self,
+        options: &VerifyOptions,
+        site: Option<&Site>,
+        progress: Progress,
+    ) -> Result<VerifyReport, Error> {
         self.in_parallel(|| {
             progress(Event::Started { stage: Stage::Reading, steps: None });
             let selection = Selection::new(self, options)?;
@@ -57,7 +73,14 @@ impl Project {
                 let places = Places::new(&codebase, |_| true);
                 for package in &packages {
                     let code = (&codebase, &places);
-                    match self.verify_package(code, &selection, package, progress, &mut report) {
+                    match self.verify_package(
+                        code,
+                        &selection,
+                        package,
+                        site,
+                        progress,
+                        &mut report,
+                    ) {
                         Err(RunError::Cancelled) => return Err(RunError::Cancelled.into()),
                         Err(error) => report.runner_errors.push(error.to_string()),
                         Ok(()) => {}
@@ -80,6 +103,7 @@ impl Project {
         (codebase, places): (&Codebase, &Places),
         selection: &Selection,
         package: &TestPackage,
+        site: Option<&Site>,
         progress: Progress,
         report: &mut VerifyReport,
     ) -> Result<(), RunError> {
@@ -106,7 +130,18 @@ impl Project {
             report.notices.push(Notice { file: None, message: message.to_owned() });
             report.lacks_verdicts |= !selection.is_of_a_change();
         }
+        mutants.retain(|mutant| site.is_none_or(|site| site.holds(mutant, codebase)));
         let endings = judging::judge(&arena, &mut mutants)?;
+        report.tests += arena.suite.all().len();
+        for (mutant, ending) in mutants.iter().zip(&endings) {
+            let judged = arena.describe(mutant, ending);
+            report.findings.extend(findings::survivor(mutant, &judged));
+            report.mutants.push(judged);
+        }
+        if site.is_some() {
+            return Ok(());
+        }
+
         let groups = declared.groups(&arena.suite);
         let idle = idleness::idle_groups(&arena, &groups, &mutants, &endings, &unscored)?;
         let others =
@@ -118,14 +153,8 @@ impl Project {
         let catchable: Vec<&Mutant> = caught.map(|(mutant, _)| mutant).chain(&unscored).collect();
         let uncaused = causality::check(&arena, &others.collect::<Vec<_>>(), &catchable)?;
 
-        report.tests += arena.suite.all().len();
         report.findings.extend(idle.iter().map(findings::idle));
         report.findings.extend(uncaused.iter().map(findings::uncaused));
-        for (mutant, ending) in mutants.iter().zip(&endings) {
-            let judged = arena.describe(mutant, ending);
-            report.findings.extend(findings::survivor(mutant, &judged));
-            report.mutants.push(judged);
-        }
         let survived = endings.iter().map(|ending| ending.verdict == MutantVerdict::Survived);
         if let Err(error) = survivors::store(self, codebase, mutants.iter().zip(survived)) {
             progress(Event::Detail(format!("The survivors were not stored: {error}")));

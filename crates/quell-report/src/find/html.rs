@@ -11,7 +11,7 @@ use super::words::{self, Section, Tier};
 use super::{Constraint, Report, Summary};
 
 /// How many source lines stand before and after a constraint.
-const CONTEXT: (u32, u32) = (12, 3);
+const CONTEXT: (u32, u32) = (6, 2);
 
 #[derive(Serialize)]
 struct File<'a> {
@@ -61,7 +61,7 @@ pub fn html(report: &Report, sources: &dyn Files) -> String {
         score => words::score(report),
         after_fix => words::score_after_fix(&report.summary),
         totals => words::totals(report),
-        tone => match report.summary.prs.map(Tier::of) {
+        tone => match report.summary.prs.filter(|_| !report.lacks_verdicts()).map(Tier::of) {
             Some(Tier::Ready) => "good",
             Some(Tier::Review) => "warn",
             Some(Tier::Uncovered) => "bad",

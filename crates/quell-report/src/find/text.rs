@@ -1,6 +1,7 @@
 //! The report for a terminal.
 
 use anstyle::Style;
+use quell_core::constraint::ReasonCode;
 use quell_engine::Mode;
 
 use super::words::{self, Section, Tier};
@@ -15,12 +16,17 @@ const INDENT: &str = "      ";
 
 pub fn text(report: &Report, length: Length) -> String {
     let mut parts: Vec<String> = words::sections(&report.constraints)
-        .filter(|(section, _)| length == Length::Full || *section != Section::Covered)
+        .filter(|(_, constraints)| length == Length::Full || constraints.iter().any(needs_showing))
         .map(|(section, constraints)| list(section, &constraints, length))
         .collect();
     parts.extend([notices(report, length), files_written(report, length), ending(report)]);
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
+}
+
+/// A missing runner is named once, as an error.
+fn needs_showing(constraint: &&Constraint) -> bool {
+    Section::of(constraint) != Section::Covered && constraint.code() != Some(ReasonCode::NoRunner)
 }
 
 fn style_of(section: Section) -> Style {
@@ -103,7 +109,7 @@ fn ending(report: &Report) -> String {
     if report.mode == Mode::DryRun && summary.proven + summary.scaffolded > 0 {
         text += "Nothing was changed. Add --fix to write the tests.\n";
     }
-    if summary.gaps() + summary.written > 0 {
+    if summary.gaps() + summary.written > 0 && !report.lacks_verdicts() {
         text += &paint(FAINT, "`quell explain ID` shows the evidence for the [ID] on a line.");
         text += "\n";
     }

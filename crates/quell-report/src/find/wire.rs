@@ -183,7 +183,7 @@ impl Constraint {
         self.code() == Some(ReasonCode::ContradictsDocs)
     }
 
-    fn code(&self) -> Option<ReasonCode> {
+    pub(super) fn code(&self) -> Option<ReasonCode> {
         self.reason.as_ref().map(|reason| reason.code)
     }
 }

@@ -109,6 +109,7 @@ impl Tier {
 /// "PRS 72/100, Review Needed".
 pub fn score(report: &Report) -> String {
     match report.summary.prs {
+        _ if report.lacks_verdicts() => "PRS not measured, as nothing could be judged".to_owned(),
         Some(prs) => format!("PRS {prs}/100, {}", Tier::of(prs).label()),
         None if report.summary.unchecked > 0 => "PRS not measured, as nothing was run".to_owned(),
         None => "PRS not measured, as there is no constraint to judge".to_owned(),

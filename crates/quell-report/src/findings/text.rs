@@ -10,6 +10,8 @@ use crate::style::{self, BAD, FAINT, GOOD, Length, STRONG, WARN, paint};
 
 /// How many findings of each severity a short report shows.
 const SHOWN: usize = 40;
+/// The same where each has an attack, and so takes several lines.
+const ATTACKS_SHOWN: usize = 10;
 
 pub fn text(report: &Report, length: Length) -> String {
     let mut text =
@@ -18,7 +20,8 @@ pub fn text(report: &Report, length: Length) -> String {
     for group in report.groups() {
         // A waiver that nobody sees would be a way round the gate.
         let is_waived = group[0].severity == Severity::Waived;
-        let (shown, more) = if is_waived { Length::Full } else { length }.cut(group, SHOWN);
+        let most = if group.iter().all(|it| it.attack.is_some()) { ATTACKS_SHOWN } else { SHOWN };
+        let (shown, more) = if is_waived { Length::Full } else { length }.cut(group, most);
         text.extend(shown.iter().map(entry));
         text += &more;
         let general = shown.iter().filter(|it| !is_waived && it.help == it.rule.help);
@@ -51,7 +54,7 @@ pub fn entry(finding: &Finding) -> String {
         paint(STRONG, sanitize::line(&subject.join(" :: "))),
         if subject.is_empty() { "" } else { " — " },
         sanitize::line(&message(finding)),
-        paint(FAINT, format!("({line}{})", finding.rule.id)),
+        paint(FAINT, format!("({line}{})  [{}]", finding.rule.id, finding.id)),
     );
     for evidence in &finding.evidence {
         let file = if evidence.file == finding.file {

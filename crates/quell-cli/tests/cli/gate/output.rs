@@ -9,7 +9,7 @@ fn text_gives_the_verdict_and_a_line_for_each_finding() {
     project.write(FILE, WEAK);
     let run = project.quell(&["gate", "--diff", "main"]).exits(5);
     assert_eq!(
-        run.stdout.lines().take(2).collect::<Vec<_>>(),
+        run.stdout.lines().take(2).filter_map(|line| line.split("  [").next()).collect::<Vec<_>>(),
         [
             "Gate failed: 1 issue(s) in 1 changed test file(s)",
             "✖ tests/test_pay.py :: test_charge — `assert charge(30, 100) == 70` became the weaker \
