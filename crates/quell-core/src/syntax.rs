@@ -1,5 +1,6 @@
 //! Helpers over tree-sitter syntax trees.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use tree_sitter::{Node, Parser, Tree};
@@ -30,11 +31,37 @@ pub fn parse(grammar: &tree_sitter::Language, text: &str) -> Result<Tree, ParseE
     if text.len() > MAX_FILE_BYTES {
         return Err(ParseError::TooLarge);
     }
+    let text = thin_comments(text, if grammar.name() == Some("python") { "#" } else { "//" });
     let tree = PARSER.with_borrow_mut(|parser| {
         parser.set_language(grammar).expect("the grammars are built for this tree-sitter");
-        parser.parse(text, None).expect("a parser with a grammar and no deadline gives a tree")
+        parser.parse(&*text, None).expect("a parser with a grammar and no deadline gives a tree")
     });
     if too_deep(tree.root_node()) { Err(ParseError::TooDeep) } else { Ok(tree) }
+}
+
+/// Blanks the middle of each very long run of comment lines, keeping every offset. From each comment,
+/// the grammars look ahead over all those that follow, which takes quadratic time.
+fn thin_comments<'a>(text: &'a str, marker: &str) -> Cow<'a, [u8]> {
+    const KEPT_AT_EACH_END: usize = 100;
+    // A line that speaks to Quell, or that may end a string or a block that the run is part of.
+    const TELLING: [&str; 6] = ["quell", "\"\"\"", "'''", "`", "*/", "?>"];
+    let mut thinned = Cow::Borrowed(text.as_bytes());
+    let (mut run, mut end) = (Vec::<Span>::new(), 0);
+    for line in text.split_inclusive('\n').chain(["the end"]) {
+        let start = end;
+        end += line.len();
+        if line.trim_ascii_start().starts_with(marker) {
+            run.push(Span::new(start, start + line.trim_ascii_end().len()));
+        } else if !line.trim_ascii().is_empty() {
+            let middle = run.iter().skip(KEPT_AT_EACH_END).rev().skip(KEPT_AT_EACH_END);
+            for line in middle.filter(|line| !TELLING.iter().any(|it| line.text(text).contains(it)))
+            {
+                thinned.to_mut()[line.range()].fill(b' ');
+            }
+            run.clear();
+        }
+    }
+    thinned
 }
 
 fn too_deep(root: Node) -> bool {
