@@ -77,7 +77,9 @@ pub fn test_file_for(source: &str, files: &dyn Files) -> String {
     let extensions = extensions_for(source, extensions);
     let guesses = habits
         .iter()
-        .flat_map(|habit| extensions.iter().map(|it| habit.path(source, it, &package)));
+        .flat_map(|habit| extensions.iter().map(|it| habit.path(source, it, &package)))
+        // Only for a runner that takes nothing else, since one that takes both may not compile it.
+        .chain(habits.iter().map(|habit| habit.path(source, "ts", &package)));
     let is_free = |path: &String| {
         !files.contains(path)
             || paths::role(path) == Some(FileRole::Test) && is_about(path, source, &resolver)
@@ -166,7 +168,7 @@ fn extensions_for<'a>(source: &'a str, usual: &'a [String]) -> Vec<&'a str> {
     let habit = usual.first().map(String::as_str).filter(|_| usual.iter().all(|it| it != own));
     habit
         .into_iter()
-        .chain([own, if paths::is_typescript(source) { "ts" } else { "js" }, "js", "ts"])
+        .chain([own, if paths::is_typescript(source) { "ts" } else { "js" }, "js"])
         .collect()
 }
 

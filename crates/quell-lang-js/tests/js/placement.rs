@@ -47,3 +47,11 @@ fn a_namesake_keeps_its_own_test_file() {
         "test/pay/card.test.ts",
     );
 }
+
+#[test]
+fn a_name_that_is_taken_does_not_turn_javascript_into_typescript() {
+    let manifest = ("package.json", r#"{"scripts": {"test": "mocha"}}"#);
+    let project = files(&[manifest, ("pay.js", ""), ("test/pay.js", "exports.helper = 1;")]);
+    let source = Module { path: "pay.js".into(), ..Module::default() };
+    assert_eq!(JavaScript.test_file_for(&source, &project), "test/pay.test.js");
+}
