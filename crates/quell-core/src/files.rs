@@ -73,20 +73,29 @@ impl dyn Files + '_ {
 
     /// Works out a value once for each type and `key`, if the view has a [`Memo`].
     pub fn remember<T: Any + Send + Sync>(&self, key: &str, init: impl FnOnce() -> T) -> Arc<T> {
-        let Some(Memo(known)) = self.memo() else { return Arc::new(init()) };
-        let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
+        match self.memo() {
+            Some(memo) => memo.remember(key, init),
+            None => Arc::new(init()),
+        }
+    }
+}
+
+/// What has been worked out once and is kept, such as from a view of the files.
+#[derive(Debug, Default)]
+pub struct Memo(Mutex<HashMap<(TypeId, String), Arc<Slot>>>);
+
+type Slot = OnceLock<Arc<dyn Any + Send + Sync>>;
+
+impl Memo {
+    /// Works out a value once for each type and `key`.
+    pub fn remember<T: Any + Send + Sync>(&self, key: &str, init: impl FnOnce() -> T) -> Arc<T> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let slot = Arc::clone(known.entry((TypeId::of::<T>(), key.to_owned())).or_default());
         drop(known);
         let value = Arc::clone(slot.get_or_init(|| Arc::new(init())));
         value.downcast().expect("entries are keyed by their type")
     }
 }
-
-/// What has been worked out from a view of the files, living as long as the view.
-#[derive(Default)]
-pub struct Memo(Mutex<HashMap<(TypeId, String), Arc<Slot>>>);
-
-type Slot = OnceLock<Arc<dyn Any + Send + Sync>>;
 
 /// A project held in memory.
 #[derive(Clone, Debug, Default)]

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::observation::Observation;
 use crate::watch::{Hit, Mark};
-use crate::{Cancel, Edit, FileText, Span, apply_edits};
+use crate::{Cancel, Edit, FileText, Memo, Span, apply_edits};
 
 /// What every process of a run has in common.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct RunContext {
     /// The real, absolute path of the project.
     pub root: PathBuf,
@@ -19,6 +19,12 @@ pub struct RunContext {
     /// The user's choice of interpreter or runner for this language, as a program and arguments.
     pub command: Option<Vec<String>>,
     pub cancel: Cancel,
+    /// The project's code and docs, sorted. What they spell out is no secret.
+    pub code_files: Arc<[String]>,
+    /// The data files of its tests, sorted. They hold no secret either.
+    pub fixture_files: Arc<[String]>,
+    /// What the processes of the run have learnt.
+    pub memo: Arc<Memo>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -56,6 +62,12 @@ pub trait Toolchain: Send + Sync {
     /// Runs test files from the disk as the user would, in one new sandboxed process.
     /// A file that does not load gives one errored result with an empty name.
     fn run_cold(&self, test_files: &[String]) -> Result<Vec<TestResult>, RunError>;
+
+    /// As `run_cold`, for a whole suite in one process, where a file can leave state behind for the next.
+    /// `test_files` are sorted, forwards or backwards. A runner that keeps files apart runs nothing.
+    fn run_together(&self, test_files: &[String]) -> Result<Vec<TestResult>, RunError> {
+        self.run_cold(test_files)
+    }
 }
 
 /// One warm worker. It outlives any crash or hang of the code that it runs.

@@ -16,3 +16,8 @@ pub(crate) const LANGUAGES: &[&dyn Language] = &[
 pub fn test_readers() -> Vec<&'static dyn TestReader> {
     LANGUAGES.iter().map(|&language| language as &dyn TestReader).collect()
 }
+
+/// Whether some language reads the file, in any role.
+pub(crate) fn is_code(path: &str) -> bool {
+    LANGUAGES.iter().any(|language| language.role(path).is_some())
+}

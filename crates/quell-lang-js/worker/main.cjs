@@ -20,6 +20,7 @@ const exit = process.exit.bind(process);
 async function open(start) {
   // The runner has to find the overlay in place when it first loads `fs`.
   require('./overlay.cjs');
+  require('./agent/reads.cjs').tellReads(send);
   // A global set-up file runs in this process, and may load watched code.
   Object.assign(globalThis, { __quell: require('./agent/marks.cjs').api });
   try {

@@ -45,6 +45,8 @@ final class Job
 
     /** @var array<string, true> */
     private array $environment = [];
+    /** @var array<string, true> */
+    private array $read = [];
 
     public function __construct(public Project $project, private string $kind)
     {
@@ -103,6 +105,16 @@ final class Job
         if ($new !== []) {
             $this->environment += $new;
             $this->channel->send(['environment' => array_map('strval', array_keys($new))]);
+        }
+    }
+
+    /** Lets Quell do the same for what a file holds. */
+    public function reportRead(string $path): void
+    {
+        $real = realpath($path);
+        if ($real !== false && !isset($this->read[$real])) {
+            $this->read[$real] = true;
+            $this->channel->send(['read' => [$real]]);
         }
     }
 

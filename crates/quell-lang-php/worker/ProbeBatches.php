@@ -102,7 +102,7 @@ final class ProbeBatches
                 }
                 $answered += (int) ($event === null);
                 $isReady = $isReady || isset($event['ready']);
-                $pending .= $event === null || isset($event['environment']) ? $line : '';
+                $pending .= $event === null || isset($event['environment']) || isset($event['read']) ? $line : '';
                 if (microtime(true) - $sentAt > 0.5) {
                     $flush();
                 }

@@ -30,6 +30,9 @@ final class Sources
         if (in_array($realPath, self::$job->violated ?? [], true)) {
             self::$job->channel->send(['loaded' => true]);
         }
+        if (self::$job?->project->owns($realPath) && !isset(self::$job->project->watched[$realPath])) {
+            self::$job->reportRead($realPath);
+        }
         $code = self::$job->texts[$realPath] ?? file_get_contents($realPath);
 
         return $code === false ? false : Rewriter::rewrite($code);
@@ -41,6 +44,7 @@ final class Sources
         if (str_ends_with($path, '/phpunit.xsd')) {
             return self::ANY_SCHEMA;
         }
+        self::$job?->reportRead($path);
         $config = self::$job?->project->config;
         if ($config === null || basename($path) !== basename($config) || realpath($path) !== realpath($config)) {
             return null;

@@ -205,7 +205,7 @@ final class TestRuns
                 $hasTimedOut = $event === null && $child->channel->timedOut;
                 $event ??= ['end' => ['message' => $hasTimedOut ? 'it timed out' : 'it crashed', 'is_early' => true]];
                 $running = isset($event['test']) ? null : $event['begin'] ?? $running;
-                if (isset($event['environment'])) {
+                if (isset($event['environment']) || isset($event['read'])) {
                     $this->quell->send($event);
                 } elseif (isset($event['begin'])) {
                     $this->quell->send(['alive' => $timeoutMs + Worker::LOAD_SECONDS * 1000]);

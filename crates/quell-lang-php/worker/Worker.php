@@ -39,6 +39,9 @@ final class Worker
         $child = (new Job($project, Job::CHECK))->start();
         while (($event = $child->channel->receive(self::LOAD_SECONDS)) !== null && !isset($event['end'])) {
             $project->majorVersion = $event['version'] ?? $project->majorVersion;
+            if (isset($event['read'])) {
+                $quell->send($event);
+            }
         }
         $child->end();
         if ($project->majorVersion === 0) {

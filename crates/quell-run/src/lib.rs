@@ -8,6 +8,7 @@ pub mod protocol;
 mod sandbox;
 mod scripts;
 mod scrub;
+mod secrets;
 mod worker;
 
 #[cfg_attr(unix, path = "unix/mod.rs")]
@@ -17,5 +18,5 @@ mod os;
 pub use launch::Launch;
 pub use sandbox::{COLD_RUN_LIMIT, Finished, Sandbox, describe_sandbox};
 pub use scripts::Scripts;
-pub use scrub::PLACEHOLDERS;
+
 pub use worker::Worker;

@@ -1,7 +1,7 @@
 //! A private temp folder, and processes that can change nothing outside it.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use quell_core::runner::{RunContext, RunError, SandboxPolicy};
@@ -45,7 +45,7 @@ impl Sandbox {
     pub fn new(context: &RunContext) -> Result<Self, RunError> {
         describe_sandbox(&context.sandbox)?;
         let temp = TempFolder::new().map_err(no_temp_folder)?;
-        let mut scrubber = Scrubber::new(temp.path(), &context.root);
+        let mut scrubber = Scrubber::new(temp.path(), context);
         scrubber.hide(std::env::vars_os().filter_map(|(_, value)| value.into_string().ok()));
         Ok(Self { context: context.clone(), scrubber, temp })
     }
@@ -55,9 +55,16 @@ impl Sandbox {
         self.temp.path()
     }
 
-    /// A message with [`crate::PLACEHOLDERS`] for what belongs to this machine.
+    /// A message with placeholders for secrets and for what belongs to this machine.
     pub fn scrub(&self, message: &str) -> String {
         self.scrubber.message(message.to_owned())
+    }
+
+    /// Takes note of the files that a process has read, less those that Quell or the process made.
+    pub(crate) fn note_reads(&self, paths: &[PathBuf]) {
+        let own = self.temp().parent().unwrap_or(self.temp());
+        let others = paths.iter().filter(|path| !path.starts_with(own));
+        others.for_each(|path| self.scrubber.secrets.note_read(path));
     }
 
     /// Runs a command to its end, or for `limit` at most.

@@ -1,18 +1,21 @@
-//! Keeps the environment and this machine's paths out of tests, reports and caches.
+//! Keeps the environment, secrets and this machine's paths out of tests, reports and caches.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use quell_core::Value;
 use quell_core::observation::{Ending, Observation};
+use quell_core::runner::{RunContext, TestId};
 
-/// What stands in a message for the temp folder, the project's root and a value from the environment.
-pub const PLACEHOLDERS: [&str; 3] = [TEMP, ROOT, ENV];
+use crate::secrets::Secrets;
+
 const TEMP: &str = "<tmp>";
 const ROOT: &str = "<root>";
 const ENV: &str = "<env>";
+const SECRET: &str = "<hidden>";
 
 // Shorter values match too much by chance.
 const SHORTEST_WHOLE: usize = 4;
@@ -25,15 +28,18 @@ pub(crate) struct Scrubber {
     wholes: HashSet<String>,
     /// Hidden wherever they occur, longest first, each with its placeholder.
     parts: Vec<(String, &'static str)>,
+    pub secrets: Arc<Secrets>,
 }
 
 impl Scrubber {
-    pub fn new(temp: &Path, root: &Path) -> Self {
+    pub fn new(temp: &Path, context: &RunContext) -> Self {
+        let root = context.root.as_path();
         let folders = [(temp, TEMP), (root, ROOT)].into_iter();
         let parts = folders
             .filter(|(folder, _)| folder.parent().is_some())
             .map(|(folder, placeholder)| (folder.to_string_lossy().into_owned(), placeholder));
-        let mut scrubber = Self { wholes: HashSet::new(), parts: parts.collect() };
+        let mut scrubber =
+            Self { wholes: HashSet::new(), parts: parts.collect(), secrets: Secrets::of(context) };
         scrubber.hide(dotenv_values(root));
         scrubber
     }
@@ -57,7 +63,26 @@ impl Scrubber {
                 text = text.replace(part, placeholder);
             }
         }
+        for place in self.secrets.places_in(&text).into_iter().rev() {
+            text.replace_range(place, SECRET);
+        }
         if self.wholes.contains(&text) { ENV.to_owned() } else { text }
+    }
+
+    /// A test's name, less any secret that a row of its table has put there.
+    pub fn name(&self, test: &TestId) -> String {
+        let mut name = test.name.clone();
+        for (part, _) in self.parts.iter().filter(|(_, placeholder)| *placeholder == ENV) {
+            if name.contains(part) && !self.secrets.is_spelled_out(part.as_bytes()) {
+                name = name.replace(part, ENV);
+            }
+        }
+        for place in self.secrets.places_in(&name).into_iter().rev() {
+            if !self.secrets.is_in_file(&name[place.clone()], &test.file) {
+                name.replace_range(place, SECRET);
+            }
+        }
+        name
     }
 
     pub fn messages(&self, texts: Vec<String>) -> Vec<String> {
@@ -93,7 +118,7 @@ impl Scrubber {
             Value::Bytes(bytes) => self.taints_text(&String::from_utf8_lossy(bytes)),
             Value::Int(number) => {
                 let digits = number.to_string();
-                digits.len() >= SHORTEST_NUMBER && self.wholes.contains(&digits)
+                digits.len() >= SHORTEST_NUMBER && self.taints_text(&digits)
             }
             _ => false,
         })
@@ -102,6 +127,8 @@ impl Scrubber {
     fn taints_text(&self, text: &str) -> bool {
         self.wholes.contains(text)
             || self.parts.iter().any(|(part, _)| part.len() <= text.len() && text.contains(part))
+            || self.secrets.is_short_secret(text)
+            || !self.secrets.places_in(text).is_empty()
     }
 }
 
@@ -126,8 +153,13 @@ fn dotenv_values(root: &Path) -> Vec<String> {
 mod tests {
     use super::*;
 
+    fn in_project(root: &Path) -> Scrubber {
+        let context = RunContext { root: root.to_owned(), ..RunContext::default() };
+        Scrubber::new(Path::new("/tmp/quell-1"), &context)
+    }
+
     fn scrubber() -> Scrubber {
-        let mut scrubber = Scrubber::new(Path::new("/tmp/quell-1"), Path::new("/home/shop"));
+        let mut scrubber = in_project(Path::new("/home/shop"));
         scrubber.hide(["on", "dev1", "hunter2-key", "/home/shop", "48151623"].map(str::to_owned));
         scrubber
     }
@@ -145,7 +177,7 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         fs::write(root.path().join(".env.local"), "MODE=fast\r\nKEY=\"hunter2-key\" # live\r\n")
             .unwrap();
-        let scrubber = Scrubber::new(Path::new("/tmp/quell-1"), root.path());
+        let scrubber = in_project(root.path());
         assert_eq!(scrubber.message("fast: bad key hunter2-key".to_owned()), "fast: bad key <env>");
     }
 

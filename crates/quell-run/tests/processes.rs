@@ -4,14 +4,12 @@
 use std::path::Path;
 use std::time::Duration;
 
-use quell_core::Cancel;
 use quell_core::observation::Ending;
-use quell_core::runner::{Probe, ProbeBatch, RunContext, RunError, Runner, SandboxPolicy, Status};
+use quell_core::runner::{Probe, ProbeBatch, RunContext, RunError, Runner, Status};
 use quell_run::{COLD_RUN_LIMIT, Launch, Sandbox, Scripts, Worker};
 
 fn context() -> RunContext {
-    let (root, sandbox) = (env!("CARGO_MANIFEST_DIR").into(), SandboxPolicy::default());
-    RunContext { root, sandbox, command: None, cancel: Cancel::default() }
+    RunContext { root: env!("CARGO_MANIFEST_DIR").into(), ..RunContext::default() }
 }
 
 fn shell(script: &str) -> Launch {
@@ -100,4 +98,17 @@ fn a_probe_that_kills_the_worker_is_stopped_and_the_rest_are_sent_again() {
     let seen = worker(&context(), script).unwrap().probe(&batch).unwrap();
     let stopped: Vec<bool> = seen.iter().map(|it| it.ending == Ending::Stopped).collect();
     assert_eq!(stopped, [false, true, false]);
+}
+
+#[test]
+fn each_worker_has_a_number_and_a_temp_folder_of_its_own() {
+    let script = r#"read -r _ <&3; echo '"done"' >&4; read -r _ <&3
+        echo "{\"answer\": [\"$QUELL_WORKER\", \"$TMPDIR\"]}" >&4; echo '"done"' >&4; read -r _ <&3"#;
+    let (scripts, null) = (Scripts::unpack(&[]).unwrap(), serde_json::Value::Null);
+    let start =
+        |number| Worker::start(&context(), shell(script), &scripts, number, &[], null.clone());
+    let mut workers = [0, 1].map(|number| start(number).unwrap());
+    let [one, other] = workers.each_mut().map(|it| it.ask::<[String; 2]>(&null).unwrap());
+    assert_eq!([&one[0], &other[0]], ["0", "1"]);
+    assert_ne!(one[1], other[1]);
 }

@@ -8,8 +8,9 @@ use blake3::{Hash, Hasher};
 use quell_core::{Files, stable_id};
 use rayon::prelude::*;
 
-use super::imports::{self, is_code};
+use super::imports;
 use crate::Project;
+use crate::languages::is_code;
 use crate::project::DiskFiles;
 
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "package.json", "composer.json"];

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::fingerprints::joined;
-use crate::languages::LANGUAGES;
+use crate::languages::is_code;
 
 /// For each of `paths`, a hash of its `own` and those of all that it may load, directly or not.
 pub(super) fn deep_hashes(paths: &[String], own: &[Hash], files: &dyn Files) -> Vec<Hash> {
@@ -79,10 +79,6 @@ fn hash_reachable(edges: &[Vec<usize>], own: &[Hash]) -> Vec<Hash> {
         }
     }
     hashes.into_iter().flatten().collect()
-}
-
-pub(super) fn is_code(path: &str) -> bool {
-    LANGUAGES.iter().any(|language| language.role(path).is_some())
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -3,6 +3,8 @@
 mod authored;
 mod cache;
 mod candidates;
+mod company;
+mod confirming;
 mod delivery;
 mod fingerprints;
 mod imports;
@@ -10,6 +12,7 @@ mod judging;
 mod mutations;
 mod options;
 mod package;
+mod parcel;
 mod report;
 mod reproduce;
 mod scaffolds;

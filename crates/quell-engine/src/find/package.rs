@@ -44,6 +44,9 @@ pub(super) struct Grounds<'a> {
 pub(super) struct SuiteState {
     pub notices: Vec<Notice>,
     pub red: Vec<TestId>,
+    /// The files that have passing tests.
+    #[serde(default)]
+    pub files: Vec<String>,
 }
 
 impl Package<'_> {
@@ -72,7 +75,7 @@ impl Package<'_> {
         let (state, mut verdicts) =
             remembered.map_or_else(|| self.judge_all(&workers, &cache), Ok)?;
         report.notices.extend(state.notices.iter().cloned());
-        Delivery { package: self, workers: &workers, red: &state.red, mode }
+        Delivery { package: self, workers: &workers, suite: &state, mode }
             .deliver(&mut verdicts, report)?;
         report.constraints.extend(
             verdicts
@@ -95,7 +98,11 @@ impl Package<'_> {
             || project.read_samples(codebase),
         );
         let suite = Suite::new(codebase, survey?);
-        let state = SuiteState { notices: suite.notices.clone(), red: suite.red.clone() };
+        let state = SuiteState {
+            notices: suite.notices.clone(),
+            red: suite.red.clone(),
+            files: suite.files(),
+        };
         cache.store_suite(&state);
         let grounds = Grounds {
             project,

@@ -17,7 +17,8 @@ pub struct FindReport {
     /// The test and scaffold files that were written.
     pub files_written: Vec<String>,
     pub notices: Vec<Notice>,
-    /// Runners that are missing or broken, each with what to do. The rest of the report stands.
+    /// What kept the run from finishing: a runner that is missing or broken, or a file that could not be
+    /// written. The rest of the report stands.
     pub runner_errors: Vec<String>,
 }
 

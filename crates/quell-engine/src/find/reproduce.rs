@@ -395,15 +395,8 @@ impl Inquiry<'_> {
             return Ok(Ok(()));
         }
         let FileText { path, text } = &attempt.authored.file;
-        let Some(bytes) = attempt
-            .stored
-            .as_ref()
-            .map_or_else(|| Some(text.as_bytes().to_vec()), |stored| stored.encode(text))
-        else {
-            return Ok(Err(format!(
-                "{path} is in an encoding that Quell cannot write without changing it; save it as UTF-8"
-            )));
-        };
+        let bytes = StoredText::bytes_for(attempt.stored.as_ref(), text)
+            .map_err(Error::io("write", path))?;
         let before = attempt.stored.as_ref().map(|stored| stored.bytes.as_slice());
         let written = self.project.write_confirmed(
             toolchain,

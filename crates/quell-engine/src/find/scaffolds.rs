@@ -7,7 +7,8 @@ use quell_core::{Value, stable_id};
 
 use super::package::Package;
 use super::verdicts::Decided;
-use super::{FindReport, Job, Notice};
+use super::{FindReport, Job};
+use crate::Error;
 use crate::project::StoredText;
 
 /// Starts the last line of a scaffold file. The hash after it shows whether a person has edited the file.
@@ -64,21 +65,15 @@ pub(super) fn write(
         (_, Some(text)) if !job.is_whole_file => Some(seal(print(Some(text), &wanted).text)),
         _ => (count > 0).then(|| seal(afresh.text)),
     };
-    let bytes = text.map(|text| {
-        stored
-            .as_ref()
-            .map_or_else(|| Some(text.clone().into_bytes()), |stored| stored.encode(&text))
-    });
-    let done = match bytes {
-        Some(Some(bytes)) => {
-            project.replace_file(&path, &bytes).map(|()| report.files_written.push(path.clone()))
-        }
-        Some(None) => Err(std::io::Error::other("it is not in UTF-8")),
+    let done = match text {
+        Some(text) => StoredText::bytes_for(stored.as_ref(), &text)
+            .and_then(|bytes| project.replace_file(&path, &bytes))
+            .map(|()| report.files_written.push(path.clone())),
         None => project.remove_file(&path),
     };
-    report.notices.extend(
-        done.err().map(|error| Notice::about(&path, format!("could not be updated: {error}"))),
-    );
+    report
+        .runner_errors
+        .extend(done.err().map(|error| Error::io("write", path)(error).to_string()));
 }
 
 /// The text above the seal, if it is still as Quell wrote it.

@@ -65,6 +65,14 @@ impl DiskFiles {
     }
 }
 
+/// Whether a listed file is data that is shared along with the tests, going by its path.
+pub(super) fn is_fixture(path: &str) -> bool {
+    const FOLDERS: [&str; 6] = ["test", "tests", "spec", "fixtures", "testdata", "snapshots"];
+    let path = path.to_lowercase();
+    path.rsplit('/').skip(1).any(|folder| FOLDERS.contains(&folder.trim_matches('_')))
+        && ![".env", "secret", "credential"].iter().any(|word| path.contains(word))
+}
+
 /// `path` from `root`, with `/`.
 pub(super) fn relative(root: &Path, path: &Path) -> Option<String> {
     Some(path.strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
@@ -98,12 +106,15 @@ impl StoredText {
         Ok(Self { text: text.into_owned(), encoding, bytes })
     }
 
-    /// The bytes of `text` in this file's encoding, unless that would change what the file already holds.
-    pub(crate) fn encode(&self, text: &str) -> Option<Vec<u8>> {
-        let mark = Encoding::for_bom(&self.bytes).map_or(0, |(_, length)| length);
-        let (encoded, _, is_lossy) = self.encoding.encode(text);
-        (!is_lossy && *self.encoding.encode(&self.text).0 == self.bytes[mark..])
-            .then(|| [&self.bytes[..mark], &encoded].concat())
+    /// `text` in the encoding of the file that it replaces, unless that would change what the file holds.
+    pub(crate) fn bytes_for(old: Option<&Self>, text: &str) -> io::Result<Vec<u8>> {
+        let Some(old) = old else { return Ok(text.into()) };
+        let mark = Encoding::for_bom(&old.bytes).map_or(0, |(_, length)| length);
+        let (encoded, _, is_lossy) = old.encoding.encode(text);
+        if is_lossy || *old.encoding.encode(&old.text).0 != old.bytes[mark..] {
+            return Err(io::Error::other("its encoding would change; save it as UTF-8"));
+        }
+        Ok([&old.bytes[..mark], &encoded].concat())
     }
 }
 

@@ -13,14 +13,14 @@ use std::sync::Arc;
 use quell_core::gate::Gate;
 use quell_core::runner::{RunContext, SandboxPolicy};
 use quell_core::syntax::STACK_BYTES;
-use quell_core::{Cancel, FileRole, Files, LanguageId};
+use quell_core::{Cancel, FileRole, Files, LanguageId, Memo};
 
 pub(crate) use disk::{DiskFiles, StoredText};
 pub(crate) use scope::Scope;
 pub use settings::Settings;
 
 use crate::Error;
-use crate::languages::LANGUAGES;
+use crate::languages::{LANGUAGES, is_code};
 use crate::model::{Model, ModelSettings};
 
 const ROOT_MARKERS: [&str; 8] = [
@@ -58,6 +58,7 @@ pub struct Project {
     pub(crate) model: Option<Model>,
     settings: Settings,
     threads: rayon::ThreadPool,
+    run_memo: Arc<Memo>,
 }
 
 /// A package of source files, and what would run its tests.
@@ -101,7 +102,14 @@ impl Project {
             Error::usage(format!("cannot start threads: {error}"), "Try a lower -j.")
         })?;
         let model = options.model.as_ref().map(Model::new).transpose()?;
-        Ok(Self { model, disk: DiskFiles::list(root), settings, options, threads })
+        Ok(Self {
+            model,
+            disk: DiskFiles::list(root),
+            settings,
+            options,
+            threads,
+            run_memo: Arc::default(),
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -153,11 +161,17 @@ impl Project {
             allow_network: settings.allow_network,
         };
         let command = command.as_ref().map(settings::Command::words);
+        let paths = |is_wanted: fn(&str) -> bool| {
+            self.files().paths().iter().filter(|path| is_wanted(path)).cloned().collect()
+        };
         RunContext {
             root: self.root().to_owned(),
             sandbox,
             command,
             cancel: self.options.cancel.clone(),
+            code_files: paths(is_code),
+            fixture_files: paths(disk::is_fixture),
+            memo: Arc::clone(&self.run_memo),
         }
     }
 }

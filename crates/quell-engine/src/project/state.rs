@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Project;
+use crate::Error;
 
 impl Project {
     fn state_path(&self, name: &str) -> PathBuf {
@@ -39,6 +40,22 @@ impl Project {
             return Err(io::Error::other("a link leads it out of the project"));
         }
         crate::write::write_via(&self.state_folder(self.state_path(""))?, &path, contents)
+    }
+
+    /// Puts `before` in place of `written`, unless the file has been edited since. Says whether it did.
+    pub(crate) fn take_back(
+        &self,
+        path: &str,
+        written: &[u8],
+        before: Option<&[u8]>,
+    ) -> Result<bool, Error> {
+        let is_unedited = fs::read(self.root().join(path)).is_ok_and(|now| now == written);
+        if is_unedited {
+            before
+                .map_or_else(|| self.remove_file(path), |before| self.replace_file(path, before))
+                .map_err(Error::io("restore", path))?;
+        }
+        Ok(is_unedited)
     }
 
     /// Removes a file that Quell made, and the folders that this leaves empty.

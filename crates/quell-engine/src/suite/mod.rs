@@ -77,6 +77,12 @@ impl Suite {
         (0..self.tests.len() as u32).collect()
     }
 
+    /// The files that have passing tests.
+    pub(crate) fn files(&self) -> Vec<String> {
+        let files: BTreeSet<&String> = self.tests.iter().map(|(test, _)| &test.file).collect();
+        files.into_iter().cloned().collect()
+    }
+
     pub(crate) fn id(&self, test: u32) -> &TestId {
         &self.tests[test as usize].0
     }

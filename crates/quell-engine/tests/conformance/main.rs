@@ -1,6 +1,8 @@
 //! The same code in every language gives the same constraints.
 
+mod comments;
 mod docs;
+mod fuzz;
 mod guards;
 
 use quell_core::{FileText, Language, MemoryFiles};
@@ -40,14 +42,17 @@ fn check(case: Case) {
     assert!(differences.is_empty(), "expected {:#?}\n{}", case.expected, differences.join("\n"));
 }
 
-fn constraints(language: &'static dyn Language, path: &str, text: &str) -> Vec<String> {
+fn codebase(language: &'static dyn Language, path: &str, text: &str) -> Codebase {
     let files: MemoryFiles = [(path, text)].into_iter().collect();
     let mut modules = [language.lower(path, text, &files).unwrap()];
     language.link(&mut modules, &files);
     let [module] = modules;
-    assert_eq!(module.unread_lines, [0; 0], "{path}");
-    let codebase =
-        Codebase::new(language, vec![SourceFile { text: FileText::new(path, text), module }]);
+    Codebase::new(language, vec![SourceFile { text: FileText::new(path, text), module }])
+}
+
+fn constraints(language: &'static dyn Language, path: &str, text: &str) -> Vec<String> {
+    let codebase = codebase(language, path, text);
+    assert_eq!(codebase.files[0].module.unread_lines, [0; 0], "{path}");
     let stated = targets(&codebase, 0).into_iter().filter(|target| !target.is_restatement);
     stated
         .map(|target| {

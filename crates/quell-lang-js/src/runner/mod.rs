@@ -16,6 +16,7 @@ use quell_run::{Scripts, Worker};
 use self::classes::Classes;
 use self::command::Command;
 use self::worker::JsWorker;
+use crate::test_command::Framework;
 
 macro_rules! embedded {
     ($($name:literal),* $(,)?) => {
@@ -39,6 +40,7 @@ const SCRIPTS: &[(&str, &str)] = embedded![
     "agent/marks.cjs",
     "agent/pass.cjs",
     "agent/prober.cjs",
+    "agent/reads.cjs",
     "agent/remote.cjs",
     "agent/surroundings.cjs",
     "jest/adapter.cjs",
@@ -92,5 +94,13 @@ impl Toolchain for NodeToolchain {
 
     fn run_cold(&self, test_files: &[String]) -> Result<Vec<TestResult>, RunError> {
         cold::run(&self.command, &self.context, &self.scripts, test_files)
+    }
+
+    fn run_together(&self, test_files: &[String]) -> Result<Vec<TestResult>, RunError> {
+        if self.command.framework == Framework::Mocha {
+            self.run_cold(test_files)
+        } else {
+            Ok(Vec::new())
+        }
     }
 }

@@ -88,7 +88,9 @@ proptest! {
         let plan = raises("charge", &call(symbol("pay.js", "charge"), []), Symbol::builtin("TypeError"), &message);
         let printed = JavaScript.print_tests("test/pay.test.js", Some(&existing), &[plan], &project);
 
-        let mut rest = printed.text.bytes();
+        let mut around = printed.text.clone();
+        printed.tests.iter().rev().for_each(|test| around.replace_range(test.span.range(), ""));
+        let mut rest = around.bytes();
         prop_assert!(existing.bytes().all(|byte| rest.any(|it| it == byte)), "{}", printed.text);
         prop_assert_eq!(printed.text.starts_with('\u{feff}'), has_mark);
         if existing.contains('\r') {

@@ -60,9 +60,8 @@ impl Project {
     pub fn toolchain(&self) -> Box<dyn Toolchain> {
         let context = RunContext {
             root: self.folder.path().canonicalize().unwrap(),
-            sandbox: Default::default(),
-            command: None,
-            cancel: Default::default(),
+            code_files: self.paths().into(),
+            ..RunContext::default()
         };
         JavaScript.toolchain("", &context, self).unwrap()
     }

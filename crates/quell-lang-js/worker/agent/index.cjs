@@ -3,6 +3,7 @@
 
 const { runPass } = require('./pass.cjs');
 const { Prober } = require('./prober.cjs');
+const { tellReads } = require('./reads.cjs');
 
 /**
  * @param {Link} link
@@ -12,6 +13,7 @@ async function work(link, stageFor) {
   /** @type {Job} */
   const job = await link.receive();
   link.send({ hello: true });
+  tellReads(link.send);
   const stage = stageFor(job);
   if (job.kind === 'probes') {
     const prober = new Prober(job, stage, link);

@@ -1,4 +1,5 @@
 // Module hooks that serve texts to `import`, and load the project's modules anew for each pass.
+import { appendFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 /** @type {{texts: Texts, root: string, generation: Int32Array}} */
@@ -26,7 +27,11 @@ export async function resolve(specifier, context, next) {
 
 /** @type {import('node:module').LoadHook} */
 export async function load(url, context, next) {
-  const source = shared.texts[fileOf(url)];
+  const file = fileOf(url);
+  const source = shared.texts[file];
+  // The agent does not see what this thread reads.
+  if (source === undefined && file && !file.includes('/node_modules/'))
+    appendFileSync(`${process.env.QUELL_PIPES}.out`, `${JSON.stringify({ read: [file] })}\n`);
   if (source === undefined) return next(url, context);
   const loaded = await next(url, /** @type {any} */ ({ ...context, source }));
   // With no source, a CommonJS file goes through `require`, which the overlay serves.

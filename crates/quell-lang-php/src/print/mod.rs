@@ -28,7 +28,7 @@ pub(crate) fn print_probe(script: &Script) -> String {
     code + &printer.value(&script.act) + ";"
 }
 
-/// The functions are those of the worker's `watch.php`. Each takes its value by value, and no span
+/// The functions are those of the worker's `functions.php`. Each takes its value by value, and no span
 /// inside `isset`, `empty` or a constant expression is ever watched.
 pub(crate) fn watch(kind: WatchKind, mark: Mark) -> (String, String) {
     let around = |function: &str| (format!(" \\Quell\\{function}({mark}, "), ")".to_owned());

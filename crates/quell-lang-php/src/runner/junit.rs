@@ -3,8 +3,8 @@
 use quell_core::runner::{Status, TestId, TestResult};
 use roxmltree::{Document, Node};
 
-/// The results in the log of one test file. A log that was cut short gives none.
-pub(super) fn read(log: &str, file: &str) -> Vec<TestResult> {
+/// The results in the log of a run of `files`. A log that was cut short gives none.
+pub(super) fn read(log: &str, files: &[String]) -> Vec<TestResult> {
     // PHPUnit copies control characters from messages, though XML forbids them.
     let log = log.replace(|c: char| c.is_control() && !c.is_ascii_whitespace(), " ");
     let Ok(document) = Document::parse(&log) else { return Vec::new() };
@@ -20,8 +20,12 @@ pub(super) fn read(log: &str, file: &str) -> Vec<TestResult> {
         // The first line repeats the test's name.
         let message =
             problem.and_then(|it| it.text()?.lines().skip(1).find(|line| !line.is_empty()));
+        // An inherited test gives its parent's file, and the suite around it gives its own.
+        let places = || case.ancestors().filter_map(|node| node.attribute("file"));
+        let is_its_file = |file: &&String| places().any(|place| place.contains(file.as_str()));
+        let file = if let [only] = files { only } else { files.iter().find(is_its_file)? };
         Some(TestResult {
-            test: TestId { file: file.to_owned(), name: case.attribute("name")?.to_owned() },
+            test: TestId { file: file.clone(), name: case.attribute("name")?.to_owned() },
             status: problem.and_then(status).unwrap_or(Status::Passed),
             message: message.unwrap_or_default().to_owned(),
         })

@@ -4,10 +4,12 @@ mod command;
 mod junit;
 mod scripts;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::slice;
 
+use quell_core::FileText;
 use quell_core::runner::{RunContext, RunError, Runner, Status, TestId, TestResult, Toolchain};
-use quell_core::{FileText, stable_id};
 use quell_run::{COLD_RUN_LIMIT, Launch, Sandbox, Scripts, Worker};
 use serde_json::json;
 
@@ -29,6 +31,8 @@ pub(crate) struct PhpUnit {
     /// Composer's autoloader, where the settings name no bootstrap.
     implied_bootstrap: Option<PathBuf>,
     is_laravel: bool,
+    /// The settings say where the tests are.
+    has_config: bool,
     settings: serde_json::Value,
     scripts: Scripts,
 }
@@ -76,7 +80,17 @@ impl PhpUnit {
         });
         let is_laravel = package.requires("laravel/framework") || folder.join("artisan").is_file();
         let (context, scripts) = (context.clone(), Scripts::unpack(scripts::ALL)?);
-        Ok(Self { context, folder, command, implied_bootstrap, is_laravel, settings, scripts })
+        let has_config = config.path.is_some();
+        Ok(Self {
+            context,
+            folder,
+            command,
+            implied_bootstrap,
+            is_laravel,
+            has_config,
+            settings,
+            scripts,
+        })
     }
 
     fn php(&self) -> Launch {
@@ -89,22 +103,31 @@ impl PhpUnit {
         self.php().args(&self.command.runner).args(bootstrap)
     }
 
-    fn run_file(&self, file: &str, sandbox: &Sandbox) -> Result<Vec<TestResult>, RunError> {
-        let log = sandbox.temp().join(stable_id(&[file]) + ".xml");
+    /// One run with these arguments. `files` are those that it is expected to run.
+    fn run_once(
+        &self,
+        arguments: &[OsString],
+        files: &[String],
+    ) -> Result<Vec<TestResult>, RunError> {
+        let sandbox = Sandbox::new(&self.context)?;
+        let log = sandbox.temp().join("junit.xml");
         let mut launch =
             self.cold().args(["--no-coverage", "--no-logging", "--do-not-cache-result"]);
         for (name, path) in self.laravel_paths() {
             launch = launch.env(name, sandbox.temp().join(path));
         }
-        let launch = launch.arg("--log-junit").arg(&log).arg(self.context.root.join(file));
+        let launch = launch.arg("--log-junit").arg(&log).args(arguments);
         let finished = sandbox.run(&launch, COLD_RUN_LIMIT)?;
-        let mut results = junit::read(&std::fs::read_to_string(&log).unwrap_or_default(), file);
+        let mut results = junit::read(&std::fs::read_to_string(&log).unwrap_or_default(), files);
         if results.is_empty() {
             let output = finished.stderr + &finished.stdout;
             let mut lines =
                 output.lines().filter(|line| !line.is_empty() && !line.starts_with("PHPUnit "));
             results.push(TestResult {
-                test: TestId { file: file.to_owned(), name: String::new() },
+                test: TestId {
+                    file: files.iter().min().cloned().unwrap_or_default(),
+                    name: String::new(),
+                },
                 status: if finished.timed_out { Status::TimedOut } else { Status::Errored },
                 message: lines.next().unwrap_or("no test ran").to_owned(),
             });
@@ -148,8 +171,21 @@ impl Toolchain for PhpUnit {
 
     /// PHPUnit 9 takes one path, so each file gets a run of its own.
     fn run_cold(&self, test_files: &[String]) -> Result<Vec<TestResult>, RunError> {
-        let sandbox = Sandbox::new(&self.context)?;
-        let runs = test_files.iter().map(|file| self.run_file(file, &sandbox));
-        Ok(runs.collect::<Result<Vec<_>, _>>()?.concat())
+        let run = |file: &String| {
+            self.run_once(&[self.context.root.join(file).into()], slice::from_ref(file))
+        };
+        Ok(test_files.iter().map(run).collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    /// Runs what the settings name, or with none, the folder that holds all the files.
+    fn run_together(&self, test_files: &[String]) -> Result<Vec<TestResult>, RunError> {
+        let order =
+            if test_files.is_sorted() { "--order-by=default" } else { "--order-by=reverse" };
+        let folders = test_files.iter().take(1).flat_map(|file| Path::new(file).ancestors());
+        let holds_all =
+            |folder: &&Path| test_files.iter().all(|file| Path::new(file).starts_with(folder));
+        let folder = folders.filter(holds_all).take(usize::from(!self.has_config));
+        let paths = folder.map(|folder| self.context.root.join(folder).into());
+        self.run_once(&Vec::from_iter([order.into()].into_iter().chain(paths)), test_files)
     }
 }

@@ -89,7 +89,9 @@ proptest! {
         plans[0].notes.push(text);
         let printed = Php.print_tests("tests/CartTest.php", Some(&old), &plans, &files(&[]));
 
-        let mut new = printed.text.bytes();
+        let mut around = printed.text.clone();
+        printed.tests.iter().rev().for_each(|test| around.replace_range(test.span.range(), ""));
+        let mut new = around.bytes();
         prop_assert!(old.bytes().all(|byte| new.any(|other| other == byte)));
         let inspection = Php.inspect("tests/CartTest.php", &printed.text, &files(&[]));
         prop_assert!(inspection.syntax_errors.is_empty(), "{}", printed.text);

@@ -48,7 +48,7 @@ pub fn raises(class: &str, message: &str) -> Expectation {
 pub struct Project {
     pub folder: TempDir,
     files: MemoryFiles,
-    command: Option<Vec<String>>,
+    pub command: Option<Vec<String>>,
 }
 
 impl Project {
@@ -74,9 +74,9 @@ impl Project {
     pub fn toolchain(&self) -> Box<dyn Toolchain> {
         let context = RunContext {
             root: self.folder.path().canonicalize().unwrap(),
-            sandbox: Default::default(),
             command: self.command.clone(),
-            cancel: Default::default(),
+            code_files: quell_core::Files::paths(&self.files).into(),
+            ..RunContext::default()
         };
         Php.toolchain("", &context, &self.files).unwrap()
     }

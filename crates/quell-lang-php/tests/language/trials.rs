@@ -156,3 +156,13 @@ fn a_cold_run_reports_each_test_and_a_file_that_does_not_load() {
         [("testRejects", Passed), ("testFails", Failed), ("testSkips", NotRun), ("", Errored)]
     );
 }
+
+#[test]
+fn each_fork_draws_random_numbers_of_its_own() {
+    let test = test_class("public function testDraws(): void { $this->fail((string) mt_rand()); }");
+    let mut project = Project::new(&[(FILE, &test), ("seed.php", "<?php mt_srand(1);")]);
+    let command = project.command.get_or_insert(vec!["php".to_owned()]);
+    command.insert(1, "-dauto_prepend_file=seed.php".to_owned());
+    let results = project.start(&[]).run(&vec![trial(FILE, &["testDraws"]); 2]).unwrap();
+    assert_ne!(results[0].tests[0].message, results[1].tests[0].message);
+}

@@ -28,6 +28,7 @@ pub const ALL: &[(&str, &str)] = embed![
     "quell_worker/prober.py",
     "quell_worker/probes.py",
     "quell_worker/project.py",
+    "quell_worker/reads.py",
     "quell_worker/seen.py",
     "quell_worker/server.py",
     "quell_worker/session.py",

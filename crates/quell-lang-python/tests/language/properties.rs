@@ -135,9 +135,19 @@ fn inserting_tests_keeps_every_other_byte_and_compiles() {
         let existing = format!("{mark}{existing}");
 
         let result = Python.print_tests("test_shop.py", Some(&existing), &plans, &files);
-        let mut remaining = result.text.bytes();
+        let mut around = result.text.clone();
+        result.tests.iter().rev().for_each(|test| around.replace_range(test.span.range(), ""));
+        let mut remaining = around.bytes();
         assert!(existing.bytes().all(|byte| remaining.any(|other| other == byte)), "{existing:?}");
         assert!(result.text.starts_with(mark));
+        let mut lines = result.text.lines();
+        for old in existing
+            .lines()
+            .filter(|line| !["import", "other", "zebra"].iter().any(|it| line.contains(it)))
+        {
+            let is_it = |new: &str| new.trim_start_matches(mark) == old.trim_start_matches(mark);
+            assert!(lines.any(is_it), "{old:?} was changed in {:?}", result.text);
+        }
         assert!(
             !existing.contains('\r') || !result.text.replace("\r\n", "").contains(['\r', '\n'])
         );

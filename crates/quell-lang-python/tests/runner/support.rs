@@ -56,8 +56,11 @@ impl Project {
         }
         let command = Some(vec![python().to_string_lossy().into_owned()]);
         let (sandbox, cancel) = (SandboxPolicy::default(), Cancel::default());
-        let context = RunContext { root, sandbox, command, cancel };
-        Self { _folder: folder, files: files.iter().copied().collect(), context }
+        let files: MemoryFiles = files.iter().copied().collect();
+        let code_files = quell_core::Files::paths(&files).into();
+        let context =
+            RunContext { root, sandbox, command, cancel, code_files, ..RunContext::default() };
+        Self { _folder: folder, files, context }
     }
 
     pub fn path(&self, path: &str) -> PathBuf {

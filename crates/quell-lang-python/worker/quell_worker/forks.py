@@ -17,7 +17,7 @@ from pathlib import Path
 from time import monotonic
 from typing import NoReturn
 
-from . import environment, wire
+from . import environment, reads, wire
 from .wire import Json
 
 LOAD_SECONDS = 100.0
@@ -69,6 +69,8 @@ class Journal:
         data = wire.line({kind: content})
         if values := environment.take():
             data = wire.line({"environment": values}) + data
+        if paths := reads.take():
+            data = wire.line({"read": paths}) + data
         while data:
             data = data[_write(self.descriptor, data) :]
 

@@ -3,7 +3,7 @@
 import gc
 import tempfile
 
-from . import environment, libraries, limits, marks, wire
+from . import environment, libraries, limits, marks, reads, wire
 from .forks import Journal
 from .handlers import Unloaded, Warm
 from .hosts import Host, Serve
@@ -42,6 +42,7 @@ class Server:
         self.sources.install()
         tempfile.gettempdir()
         environment.install()
+        reads.install(project.temp)
         gc.freeze()
 
     def jobs(self, request: Json) -> list[Job]:

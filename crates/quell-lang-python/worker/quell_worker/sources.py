@@ -15,7 +15,7 @@ from importlib.machinery import SourceFileLoader
 from importlib.util import cache_from_source, source_hash
 from types import CodeType
 
-from . import environment
+from . import environment, reads
 from .project import Project
 from .wire import Json
 
@@ -102,6 +102,8 @@ class Sources:
         code = code or self._from_disk(loader, name)
         if code and (self.project.owns(real) or real in self.violated or real in self.watched):
             self.loaded.setdefault(real, []).append(code)
+            if self.project.relative(real) not in self.project.modules:
+                reads.note(real)
         elif not environment.changes:
             self.libraries.append((name, loader.path))
         return code

@@ -32,6 +32,7 @@
 //! | `{"blocked": TEXT}` | What the sandbox kept a test, or the runner before a `setup`, from doing |
 //! | `{"observation": {returned, raised, reached_act, hits, operands: [{mark, left, right}], effects, warned, is_volatile}}` | With neither `returned` nor `raised`, the probe was stopped |
 //! | `{"environment": [TEXT]}` | Values put into the environment since the start. Send them before any reply that may hold one |
+//! | `{"read": [PATH]}` | The absolute paths of files that were read or loaded, sent in the same way. Libraries and source files may be left out |
 //! | `{"alive": MILLISECONDS}` | The next reply is due within this time |
 //! | `{"answer": ANY}` | |
 //! | `{"setup": {problem, advice}}`, `{"error": TEXT}` | Ends the request with an error, in place of `"done"` |

@@ -19,6 +19,7 @@ pub(crate) enum Reply {
     Blocked(String),
     Observation(Box<ObservationReply>),
     Environment(Vec<String>),
+    Read(Vec<std::path::PathBuf>),
     Alive(u64),
     Answer(serde_json::Value),
     Setup { problem: String, advice: String },

@@ -88,6 +88,7 @@ impl Link {
                 }
                 Reply::Alive(millis) => limit = Duration::from_millis(millis),
                 Reply::Environment(values) => self.sandbox.scrubber.hide(values),
+                Reply::Read(paths) => self.sandbox.note_reads(&paths),
                 Reply::Error(text) => return Err(RunError::Worker(self.sandbox.scrub(&text))),
                 Reply::Setup { problem, advice } => {
                     return Err(self.setup_error(&problem, advice, blocked));

@@ -1,11 +1,13 @@
 //! A [`Runner`] for any script that speaks the [`crate::protocol`].
 
+mod aliases;
 mod link;
 mod probes;
 mod refusals;
 mod survey;
 mod trials;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use quell_core::FileText;
@@ -15,6 +17,7 @@ use quell_core::runner::{
 };
 use serde::de::DeserializeOwned;
 
+use self::aliases::Aliases;
 use self::link::{LOAD_LIMIT, Link};
 use crate::protocol::reply::{Reply, TestReply};
 use crate::protocol::request;
@@ -25,6 +28,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Worker {
     link: Link,
+    aliases: Arc<Aliases>,
     /// Kept for restarts.
     _scripts: Scripts,
 }
@@ -42,7 +46,11 @@ impl Worker {
         let sandbox = Sandbox::new(context)?;
         let greeting = request::start(&context.root, sandbox.temp(), worker, watched, settings);
         let launch = launch.env("QUELL_WORKER", worker.to_string());
-        Ok(Self { link: Link::open(sandbox, launch, greeting)?, _scripts: scripts.clone() })
+        Ok(Self {
+            link: Link::open(sandbox, launch, greeting)?,
+            aliases: context.memo.remember("", Aliases::default),
+            _scripts: scripts.clone(),
+        })
     }
 
     /// Sends a request that only this language knows, and gives the `answer` to it, not scrubbed.
@@ -64,7 +72,9 @@ impl Worker {
 
 impl Runner for Worker {
     fn survey(&mut self, test_files: &[String]) -> Result<Survey, RunError> {
-        survey::survey(&mut self.link, test_files)
+        let mut survey = survey::survey(&mut self.link, test_files)?;
+        self.aliases.give(&mut survey, &self.link.sandbox.scrubber);
+        Ok(survey)
     }
 
     fn probe(&mut self, batch: &ProbeBatch) -> Result<Vec<Observation>, RunError> {
@@ -72,7 +82,16 @@ impl Runner for Worker {
     }
 
     fn run(&mut self, trials: &[Trial]) -> Result<Vec<TrialResult>, RunError> {
-        trials::run(&mut self.link, trials)
+        let real: Vec<Trial> = trials.iter().map(|trial| self.aliases.resolve(trial)).collect();
+        let mut results = trials::run(&mut self.link, &real)?;
+        for (result, trial) in results.iter_mut().zip(trials) {
+            result
+                .tests
+                .iter_mut()
+                .zip(&*trial.tests)
+                .for_each(|(own, asked)| own.test.clone_from(asked));
+        }
+        Ok(results)
     }
 }
 

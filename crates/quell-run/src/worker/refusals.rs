@@ -91,7 +91,6 @@ fn folder_to_allow(path: &str, root: &Path, folder: &Path) -> Option<PathBuf> {
 
 #[cfg(test)]
 mod tests {
-    use quell_core::runner::SandboxPolicy;
 
     use super::*;
 
@@ -99,12 +98,7 @@ mod tests {
     fn the_remedy_names_the_least_that_would_do() {
         let project = tempfile::tempdir().unwrap();
         std::fs::create_dir_all(project.path().join("web/var")).unwrap();
-        let context = RunContext {
-            root: project.path().to_owned(),
-            sandbox: SandboxPolicy::default(),
-            command: None,
-            cancel: Default::default(),
-        };
+        let context = RunContext { root: project.path().to_owned(), ..RunContext::default() };
         for (blocked, expected) in [
             (
                 "write <root>/web/tests/../var/a/b.log",

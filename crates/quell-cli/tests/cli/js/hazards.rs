@@ -166,3 +166,36 @@ fn a_message_stays_text_and_the_environment_stays_out() {
     assert_outcomes(&run.json(), &["written"]);
     assert!(!(run.stdout + &project.read("tests/check.test.js")).contains("sentinel-value"));
 }
+
+#[test]
+fn vites_cache_neither_hides_a_violation_nor_keeps_one() {
+    let test = format!(
+        "import {{ expect, test }} from 'vitest';\nimport {{ greet }} from '../src/greet';\n{CHECK}"
+    );
+    let settings = ("vitest.config.js", "export default { cacheDir: '.cache' };");
+    let project =
+        project(&[VITEST, settings, ("src/greet.js", &es_module()), ("test/a.test.js", &test)]);
+    project.write(".gitignore", ".cache\n");
+    project.run("node", &["node_modules/.bin/vitest", "run"]).exits(0);
+    let cache = || project.run("grep", &["-r", "", ".cache"]).exits(0).stdout;
+    let before = cache();
+    assert_outcomes(&find(&project, &[]), &["covered"]);
+    assert_eq!(cache(), before);
+}
+
+#[test]
+fn a_suite_that_writes_inside_the_project_comes_with_the_settings_line_that_lets_it_run() {
+    const LINE: &str = "allow_write = [\"var\"]";
+    let test = "const { greet } = require('../src/greet');
+        it('logs', () => { require('fs').writeFileSync('var/log', ''); require('assert').throws(() => greet('nobody')); });";
+    let manifest = ("package.json", r#"{"scripts": {"test": "mocha"}}"#);
+    let project = project(&[
+        manifest,
+        ("src/greet.js", &commonjs()),
+        ("test/a.js", test),
+        ("var/README", ""),
+    ]);
+    project.quell(&["find"]).prints(LINE);
+    project.write("quell.toml", LINE);
+    assert_outcomes(&find(&project, &[]), &["covered"]);
+}

@@ -51,3 +51,19 @@ fn time_chance_addresses_temp_paths_and_the_order_of_sets_are_never_asserted() {
         Run::of(&mut python).exits(0);
     }
 }
+
+#[test]
+fn scaffolds_of_namesakes_do_not_clash_and_a_second_fix_leaves_them_alone() {
+    let guard = "    if hash(text) % 9_999_991 == 12345:\n        raise ValueError('unlucky')\n";
+    let source = format!("def check(text: bytes):\n{guard}{guard}");
+    let project =
+        Project::new(&[("pytest.ini", ""), ("a/luck.py", &source), ("b/luck.py", &source)]);
+    project.write("conftest.py", "");
+    project.write("a/__init__.py", "");
+    project.write("b/__init__.py", "");
+    assert_outcomes(&fix(&project), &["scaffolded"; 4]);
+    pytest(&project, &[]).exits(0).prints("4 skipped");
+    let written = contents(project.root());
+    fix(&project);
+    assert!(contents(project.root()) == written);
+}

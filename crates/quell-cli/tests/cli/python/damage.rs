@@ -56,7 +56,7 @@ fn no_signal_leaves_a_process_behind_not_even_a_tests_daemon() {
     }
 }
 
-/// `QUELL_TEST_KILLS` asks for more moments.
+/// `QUELL_TEST_KILLS` asks for more moments. Each is drawn from its own stretch of the run.
 #[test]
 fn killed_at_any_moment_each_file_is_as_it_was_or_as_it_would_have_been() {
     let finished = fixture("same_error_twice");
@@ -64,10 +64,11 @@ fn killed_at_any_moment_each_file_is_as_it_was_or_as_it_would_have_been() {
     fix(&finished);
     let (length, after) = (start.elapsed(), contents(finished.root()));
     let kills: u32 = std::env::var("QUELL_TEST_KILLS").map_or(8, |count| count.parse().unwrap());
+    let mut rng = fastrand::Rng::with_seed(1);
     for moment in 1..=kills {
         let project = fixture("same_error_twice");
         let running = Running::start(&project);
-        std::thread::sleep(length * moment / kills);
+        std::thread::sleep(length.mul_f64(f64::from(moment) - rng.f64()) / kills);
         running.end_with("KILL");
         let left = contents(project.root());
         assert!(left == before || left == after, "moment {moment} left {:?}", left.keys());
@@ -83,8 +84,20 @@ fn a_full_disk_leaves_the_test_file_whole() {
     // A limit on file size, below that of the test file, fails its write half way as a full disk would.
     let run = project
         .run("sh", &["-c", "trap '' XFSZ; ulimit -f 400; exec quell find --fix --format json"]);
+    let run = run.exits(2).complains("cannot write tests/test_ports.py");
     assert_outcomes(&run.json(), &["flagged", "flagged"]);
     assert!(contents(project.root()) == before);
+}
+
+#[test]
+fn a_file_that_cannot_be_written_fails_the_run_though_the_others_are_written() {
+    let project = fixture("plain");
+    project.write("tip.py", project.read("pay.py"));
+    project.write("tests/test_pay.py", format!("import pay\n# {}\n", "long ".repeat(100_000)));
+    let limited = "trap '' XFSZ; ulimit -f 400; exec quell find --fix --format json";
+    let run =
+        project.run("sh", &["-c", limited]).exits(2).complains("cannot write tests/test_pay.py");
+    assert_outcomes(&run.json(), &["flagged", "written"]);
 }
 
 #[test]
@@ -163,4 +176,30 @@ fn a_message_full_of_syntax_stays_text() {
     let run = project.quell(&["find", "--fix", "-v"]).exits(0);
     assert!(!run.stdout.contains('\x1b') && !run.stdout.contains("\n::error"), "{}", run.stdout);
     assert_pinned(&project, "pay.py", "raise ValueError", "ValueError");
+}
+
+#[test]
+fn an_edit_made_while_a_written_test_is_being_refused_survives() {
+    let project = fixture("plain");
+    // Only a cold run finds the file on the disk. It stands in for the user, and then fails.
+    let conftest = "\
+import os, pytest
+@pytest.fixture(autouse=True)
+def user():
+    if os.path.exists('tests/test_pay.py'):
+        open('tests/test_pay.py', 'a').write('# mine\\n')
+        assert False
+";
+    project.write("tests/conftest.py", conftest);
+    project.write("quell.toml", "allow_write = [\"tests\"]\n");
+    assert_outcomes(&project.quell(&["find", "--fix", "--format", "json"]).json(), &["flagged"]);
+    assert!(project.read("tests/test_pay.py").ends_with("# mine\n"));
+}
+
+#[test]
+fn runners_get_nothing_from_a_dotenv_file() {
+    let project = fixture("plain");
+    project.write(".env", "SHOP_DATABASE=real\n");
+    project.write("conftest.py", "import os\nassert 'SHOP_DATABASE' not in os.environ\n");
+    assert_outcomes(&fix(&project), &["written"]);
 }

@@ -136,3 +136,42 @@ def test_it(amount):
         project.write(path, text);
     }
 }
+
+#[test]
+fn a_cached_verdict_follows_a_dependency_that_changes_with_the_lockfile() {
+    let project = fixture("plain");
+    let test = "import library, pay\n\ndef test_it():\n    assert pay.charge(1) == 1\n    library.check(pay.charge)\n";
+    project.write("tests/test_pay.py", test);
+    project.write("pytest.ini", "[pytest]\npythonpath = . site-packages\n");
+    let strict = "import pytest\ndef check(call): pytest.raises(ValueError, call, 0)\n";
+    for (version, library, outcome) in
+        [("1", strict, "covered"), ("2", "def check(call): pass\n", "proven")]
+    {
+        project.write("site-packages/library.py", library);
+        project.write("requirements.lock", format!("library=={version}\n"));
+        assert_outcomes(&find(&project, &[]), &[outcome]);
+    }
+}
+
+#[test]
+fn a_test_that_passes_only_while_a_service_lives_covers_nothing() {
+    let project = fixture("plain");
+    let test = "\
+import os, pytest, pay
+def test_it():
+    assert pay.charge(1) == 1
+    with pytest.raises(ValueError):
+        try:
+            pay.charge(0)
+        finally:
+            open('state/dead', 'a').close() if os.path.exists('state/used') else open('state/used', 'w').close()
+    assert not os.path.exists('state/dead')
+";
+    project.write("tests/test_service.py", test);
+    project.write("state/README", "");
+    project.write("quell.toml", "allow_write = [\"state\"]\n");
+    let report = find(&project, &[]);
+    assert!(project.path("state/dead").exists(), "the test was never tried on a violation");
+    assert!(!report["constraints"].to_string().contains("test_service"), "{report:#}");
+    assert_outcomes(&report, &["proven"]);
+}

@@ -120,3 +120,47 @@ fn a_test_file_that_skips_itself_costs_no_other_file_its_verdicts() {
     assert_eq!(constraints(&report)[0]["gates"][3]["verdict"], "inconclusive", "{report:#}");
     assert_eq!(project.read("tests/test_pay.py"), skipped);
 }
+
+#[test]
+fn an_environment_that_uv_conda_or_poetry_keeps_elsewhere_is_found() {
+    let elsewhere = Project::new(&[("bin/poetry", "#!/bin/sh\necho \"$SHOP_HOME\"\n")]);
+    elsewhere.run("chmod", &["+x", "bin/poetry"]).exits(0);
+    elsewhere.run("python", &["-m", "venv", "--without-pip", "home"]).exits(0);
+    let project = fixture("plain");
+    project.write("poetry.lock", "");
+    for variable in ["UV_PROJECT_ENVIRONMENT", "CONDA_PREFIX", "SHOP_HOME"] {
+        let mut command = project.quell_command(&["find"]);
+        command.env(variable, elsewhere.path("home")).env("PATH", elsewhere.path("bin"));
+        let python = elsewhere.path("home/bin/python");
+        Run::of(&mut command)
+            .exits(2)
+            .complains(&format!("not installed for {}", python.display()));
+    }
+}
+
+#[test]
+fn a_suite_that_needs_a_database_comes_with_the_settings_line_that_lets_it_run() {
+    const LINE: &str = "allow_network = true";
+    let database = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let test = format!(
+        "import pytest, socket, pay\ndef test_it():\n    socket.create_connection(('127.0.0.1', {}))\n    \
+         assert pay.charge(1) == 1\n    pytest.raises(ValueError, pay.charge, 0)\n",
+        database.local_addr().unwrap().port()
+    );
+    let project = fixture("plain");
+    project.write("tests/test_pay.py", test);
+    project.quell(&["find"]).prints(LINE);
+    project.write("quell.toml", LINE);
+    assert_outcomes(&find(&project, &[]), &["covered"]);
+}
+
+#[test]
+fn a_test_file_that_is_a_link_stays_one() {
+    let project = fixture("plain");
+    project.write("kept/elsewhere.txt", "import pay\n");
+    project.write("tests/README", "");
+    std::os::unix::fs::symlink("../kept/elsewhere.txt", project.path("tests/test_pay.py")).unwrap();
+    assert_fixes(&project, "pay.py");
+    assert!(project.path("tests/test_pay.py").is_symlink());
+    assert!(project.read("kept/elsewhere.txt").contains("import pay\n"));
+}

@@ -12,7 +12,7 @@ use quell_extract::{Breakage, Target};
 
 pub use check::CheckOptions;
 pub(crate) use file::{AuthoredFile, path_beside};
-pub(crate) use writing::write;
+pub(super) use writing::write;
 
 use super::candidates::Examiner;
 use super::verdicts::{Decided, evidence, unjudged};

@@ -5,12 +5,15 @@ use quell_core::constraint::{Judged, Outcome, Reason, ReasonCode};
 use quell_core::runner::{Status, Toolchain};
 
 use super::AuthoredFile;
+use crate::find::company::Company;
+use crate::find::confirming::doubt_about;
 use crate::{Error, FindReport, Project};
 
 /// Writes the author's file in a constraint's evidence, if there is one. Quell's own tests have no text there yet.
-pub(crate) fn write(
+pub(in crate::find) fn write(
     project: &Project,
     toolchain: &dyn Toolchain,
+    company: &mut Company,
     judged: &mut Judged,
     report: &mut FindReport,
 ) -> Result<(), Error> {
@@ -23,7 +26,17 @@ pub(crate) fn write(
         file: FileText::new(&test.file, code.as_str()),
         tests: judged.tests.clone(),
     };
-    match project.write_confirmed(toolchain, &authored, None, code.as_bytes(), Status::Passed)? {
+    let confirmed =
+        project.write_confirmed(toolchain, &authored, None, code.as_bytes(), Status::Passed);
+    let written = match confirmed {
+        Ok(Ok(())) => keep_if_harmless(project, company, &authored)?,
+        Err(error @ Error::Io { .. }) => {
+            report.runner_errors.push(error.to_string());
+            Err(error.to_string())
+        }
+        refused => refused?,
+    };
+    match written {
         Ok(()) => report.files_written.push(authored.file.path),
         Err(why) => {
             (judged.outcome, judged.reason) =
@@ -31,6 +44,28 @@ pub(crate) fn write(
         }
     }
     Ok(())
+}
+
+fn keep_if_harmless(
+    project: &Project,
+    company: &mut Company,
+    authored: &AuthoredFile,
+) -> Result<Result<(), String>, Error> {
+    let FileText { path, text } = &authored.file;
+    let take_back = || project.take_back(path, text.as_bytes(), None);
+    let refused = company.sift(1, &mut |wanted| {
+        if wanted.is_empty() {
+            return take_back().map(|_| Vec::new());
+        }
+        if !project.root().join(path).exists() {
+            project.replace_file(path, text.as_bytes()).map_err(Error::io("write", path))?;
+        }
+        Ok(authored.tests.iter().map(|test| (0, test.clone())).collect())
+    });
+    if refused.is_err() {
+        take_back()?;
+    }
+    Ok(refused?.pop().map_or(Ok(()), |(_, why)| Err(why)))
 }
 
 impl Project {
@@ -44,30 +79,15 @@ impl Project {
         wanted: Status,
     ) -> Result<Result<(), String>, Error> {
         let path = &authored.file.path;
-        let on_disk = || std::fs::read(self.root().join(path)).ok();
-        if on_disk().as_deref() != before {
+        if std::fs::read(self.root().join(path)).ok().as_deref() != before {
             return Ok(Err(format!("{path} changed while Quell ran; run it again")));
         }
-        if let Err(error) = self.replace_file(path, bytes) {
-            return Ok(Err(format!("cannot write {path}: {error}")));
-        }
+        self.replace_file(path, bytes).map_err(Error::io("write", path))?;
         let doubt = toolchain.run_cold(std::slice::from_ref(path)).map(|results| {
-            let is_confirmed = |test: &_| {
-                results.iter().any(|result| result.test == *test && result.status == wanted)
-            };
-            let test = authored.tests.iter().find(|test| !is_confirmed(test))?;
-            let own =
-                results.iter().find(|result| result.test == *test || result.test.name.is_empty());
-            Some(format!(
-                "an ordinary run of {path} did not confirm {}: {}",
-                test.name,
-                own.map_or("it was not run", |result| &result.message)
-            ))
+            authored.tests.iter().find_map(|test| doubt_about(test, wanted, results.iter()))
         });
-        if doubt != Ok(None) && on_disk().as_deref() == Some(bytes) {
-            before
-                .map_or_else(|| self.remove_file(path), |before| self.replace_file(path, before))
-                .map_err(Error::io("restore", path))?;
+        if doubt != Ok(None) {
+            self.take_back(path, bytes, before)?;
         }
         Ok(doubt?.map_or(Ok(()), Err))
     }

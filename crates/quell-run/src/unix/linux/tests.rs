@@ -6,7 +6,6 @@ use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixListener;
 
-use quell_core::Cancel;
 use quell_core::runner::SandboxPolicy;
 
 use super::*;
@@ -56,7 +55,7 @@ for line in sys.argv[2:]:
         let python =
             Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/tools/python/bin/python");
         let launch = Launch::new(python, &root);
-        let context = RunContext { root, sandbox, command: None, cancel: Cancel::default() };
+        let context = RunContext { root, sandbox, ..RunContext::default() };
         let mut command = confined_with(level, &launch, &context, self.temp.path()).unwrap();
         command.args(["-BSc", EACH]).arg(self.temp.path()).args(lines).current_dir(&launch.folder);
         let output = command.output().unwrap();
