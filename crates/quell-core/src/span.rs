@@ -31,6 +31,20 @@ impl Span {
         &source[self.range()]
     }
 
+    /// Its text after `edits`, which lie inside it. See [`apply_edits`].
+    pub fn edited<'a>(self, source: &str, edits: impl IntoIterator<Item = &'a Edit>) -> String {
+        let mut edits: Vec<&Edit> = edits.into_iter().collect();
+        edits.sort_by_key(|edit| edit.span);
+        let mut edited = String::with_capacity(self.range().len());
+        let mut copied = self.start;
+        for edit in edits {
+            edited.push_str(&source[copied..edit.span.start]);
+            edited.push_str(&edit.text);
+            copied = edit.span.end;
+        }
+        edited + &source[copied..self.end]
+    }
+
     pub fn contains(self, other: Span) -> bool {
         self.start <= other.start && other.end <= self.end
     }
@@ -59,16 +73,12 @@ impl Edit {
 
 /// Applies edits that do not overlap. Insertions at one offset keep their order.
 pub fn apply_edits<'a>(source: &str, edits: impl IntoIterator<Item = &'a Edit>) -> String {
-    let mut edits: Vec<&Edit> = edits.into_iter().collect();
-    edits.sort_by_key(|edit| edit.span);
-    let mut edited = String::with_capacity(source.len());
-    let mut copied = 0;
-    for edit in edits {
-        edited.push_str(&source[copied..edit.span.start]);
-        edited.push_str(&edit.text);
-        copied = edit.span.end;
-    }
-    edited + &source[copied..]
+    Span::new(0, source.len()).edited(source, edits)
+}
+
+/// What ends the lines of `text`.
+pub fn newline_of(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
 /// Turns byte offsets into line numbers, which start at 1.

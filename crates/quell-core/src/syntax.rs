@@ -106,6 +106,17 @@ pub fn error_spans(root: Node) -> Vec<Span> {
     spans
 }
 
+/// The first line of each region that the grammar could not read.
+pub fn error_lines(root: Node, text: &str) -> Vec<u32> {
+    if !root.has_error() {
+        return Vec::new();
+    }
+    let index = crate::LineIndex::new(text);
+    let mut lines: Vec<u32> = error_spans(root).iter().map(|span| index.line(span.start)).collect();
+    lines.dedup();
+    lines
+}
+
 /// Shorthands for reading a node.
 pub trait NodeExt<'tree> {
     fn span(&self) -> Span;

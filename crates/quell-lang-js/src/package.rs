@@ -20,12 +20,12 @@ impl Package {
 
     /// The nearest package around a file.
     pub fn around(path: &str, files: &dyn Files) -> Self {
-        paths::ancestors(path).find_map(|folder| Self::at(folder, files)).unwrap_or_default()
+        paths::folders_above(path).find_map(|folder| Self::at(folder, files)).unwrap_or_default()
     }
 
     /// The nearest package around a file that runs tests, or the root.
     pub fn testing(path: &str, files: &dyn Files) -> Self {
-        let mut packages = paths::ancestors(path).filter_map(|folder| Self::at(folder, files));
+        let mut packages = paths::folders_above(path).filter_map(|folder| Self::at(folder, files));
         let found = packages.find(|package| package.declared_command(files).is_some());
         found.or_else(|| Self::at("", files)).unwrap_or_default()
     }
@@ -44,7 +44,7 @@ impl Package {
         let has_it = |folder: &&str| {
             files.read(&paths::join(folder, &format!("node_modules/{name}/package.json"))).is_some()
         };
-        paths::ancestors(&manifest).find(has_it).map(str::to_owned)
+        paths::folders_above(&manifest).find(has_it).map(str::to_owned)
     }
 
     /// The declared runner, unless it is missing and another is installed.

@@ -1,6 +1,7 @@
 //! What a path says about a file. Paths are relative to the project root and use `/`.
 
 use quell_core::FileRole;
+pub use quell_core::paths::{below, file_name_of, folder_of, folders_above, join};
 
 pub const EXTENSIONS: [&str; 8] = ["ts", "tsx", "js", "jsx", "mjs", "cjs", "mts", "cts"];
 
@@ -29,8 +30,8 @@ const EXAMPLE_FOLDERS: [&str; 12] = [
 ];
 
 pub fn role(path: &str) -> Option<FileRole> {
-    let folders: Vec<&str> = parent(path).split('/').collect();
-    let name = file_name(path);
+    let folders: Vec<&str> = folder_of(path).split('/').collect();
+    let name = file_name_of(path);
     let is_in = |names: &[&str]| folders.iter().any(|folder| names.contains(folder));
     if is_in(&FOREIGN_FOLDERS)
         || folders[0] == "build"
@@ -75,54 +76,23 @@ pub fn is_typescript(path: &str) -> bool {
     matches!(extension(path), "ts" | "tsx" | "mts" | "cts")
 }
 
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// The folders around `path`, innermost first and the root last.
-pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(parent(path)), |folder| (!folder.is_empty()).then(|| parent(folder)))
-}
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
 pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    file_name_of(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
 /// The file's name without its last extension.
 pub fn stem(path: &str) -> &str {
-    let name = file_name(path);
+    let name = file_name_of(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 pub fn without_extension(path: &str) -> &str {
-    &path[..path.len() - file_name(path).len() + stem(path).len()]
-}
-
-/// `path` as seen from inside `folder`, where it lies there.
-pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
-}
-
-/// Joins the two and settles `.` and `..`.
-pub fn join(folder: &str, relative: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
+    &path[..path.len() - file_name_of(path).len() + stem(path).len()]
 }
 
 /// How the file at `from` names `target` in an import.
 pub fn relative(from: &str, target: &str) -> String {
-    let folder: Vec<&str> = parent(from).split('/').filter(|part| !part.is_empty()).collect();
+    let folder: Vec<&str> = folder_of(from).split('/').filter(|part| !part.is_empty()).collect();
     let target: Vec<&str> = target.split('/').collect();
     let folders = &target[..target.len() - 1];
     let shared = folder.iter().zip(folders).take_while(|(a, b)| a == b).count();

@@ -1,12 +1,13 @@
 //! What the static gates need to know about a test file.
 
 use quell_core::inspection::{InspectedTest, Inspection, Token};
+use quell_core::paths::split;
 use quell_core::syntax::{NodeExt, error_spans, walk};
 use quell_core::{Files, Span, Value};
 use tree_sitter::Node;
 
 use crate::forbidden::{BACKTICKS, is_forbidden};
-use crate::project::{Package, split};
+use crate::project::Package;
 use crate::syntax::{
     File, ImportKind, arguments, class_symbol, fixed_pieces, full_name, is_name, literal, members,
     parse,

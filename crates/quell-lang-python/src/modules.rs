@@ -1,5 +1,6 @@
 //! Which dotted name imports which file.
 
+use quell_core::paths::{ancestors, join, split};
 use quell_core::{FileRole, Files};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -41,20 +42,6 @@ pub fn is_test_file(path: &str) -> bool {
     (name.starts_with("test_") && name.ends_with(".py"))
         || name.ends_with("_test.py")
         || name == "tests.py"
-}
-
-/// A path's folder and file name.
-pub fn split(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
-}
-
-pub fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
-}
-
-/// `folder` and each folder above it, the project's root last.
-pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| split(folder).0))
 }
 
 /// The nearest folder at or above `folder` that is a project of its own.

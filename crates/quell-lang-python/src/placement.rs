@@ -5,10 +5,11 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use quell_core::paths::{ancestors, join, split};
 use quell_core::{FileRole, Files};
 use rustc_hash::FxHashMap;
 
-use crate::modules::{ancestors, is_test_file, join, project_folder, role, split};
+use crate::modules::{is_test_file, project_folder, role};
 
 /// By what a test file may be named after, the files that go by that name.
 struct Names(FxHashMap<String, Namesakes>);

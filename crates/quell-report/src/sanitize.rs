@@ -39,13 +39,6 @@ pub fn markdown(text: &str) -> String {
     escaped
 }
 
-/// A Markdown code span, with its backticks. In a table, use [`markdown`].
-pub fn code_span(text: &str) -> String {
-    let ticks = "`".repeat(longest_run_of_backticks(text) + 1);
-    let padding = if ticks.len() > 1 { " " } else { "" };
-    format!("{ticks}{padding}{}{padding}{ticks}", visible(text, &[]))
-}
-
 /// A fenced Markdown code block, with a final newline.
 pub fn code_block(text: &str, language: &str) -> String {
     let fence = "`".repeat(longest_run_of_backticks(text).max(2) + 1);
@@ -99,7 +92,6 @@ mod tests {
     fn markup_stays_text() {
         assert_eq!(html("</script>&\"\0"), r"&lt;/script&gt;&amp;&quot;\u{0}");
         assert_eq!(markdown("[a](b) | <i> @me"), r"\[a\](b) \| \<i\> @<!-- -->me");
-        assert_eq!(code_span("a `b`"), "`` a `b` ``");
         assert_eq!(code_block("```\n", "diff"), "````diff\n```\n````\n");
     }
 

@@ -36,3 +36,11 @@ impl Scripts {
         self.folder().join(name)
     }
 }
+
+/// What [`Scripts::unpack`] takes, for these files of the calling crate's `worker/` folder.
+#[macro_export]
+macro_rules! embed_scripts {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/worker/", $name)))),*]
+    };
+}

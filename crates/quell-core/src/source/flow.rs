@@ -35,6 +35,37 @@ pub enum Flow {
     Leave,
 }
 
+impl Block {
+    /// Visits its flow in text order, each part before the blocks inside it.
+    pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Flow)) {
+        for flow in &self.flow {
+            visitor(flow);
+            flow.blocks().into_iter().for_each(|block| block.visit(visitor));
+        }
+    }
+}
+
+impl Flow {
+    pub fn condition(&self) -> Option<&Condition> {
+        match self {
+            Self::If { condition, .. } => Some(condition),
+            Self::Loop { condition, .. } => condition.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn blocks(&self) -> Vec<&Block> {
+        match self {
+            Self::If { then, otherwise, .. } => vec![then, otherwise],
+            Self::Loop { body, .. } => vec![body],
+            Self::Try { body, handlers } => {
+                [body].into_iter().chain(handlers.iter().map(|handler| &handler.body)).collect()
+            }
+            Self::Raise(_) | Self::Leave => Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Handler {
     /// The names of the errors it takes; none for all.

@@ -4,6 +4,9 @@ use std::sync::OnceLock;
 
 use regex::Regex;
 
+use crate::paths;
+pub use crate::paths::{file_name_of, folder_of, folders_above};
+
 /// One such setting, from a configuration file or a command line.
 #[derive(Clone, Debug)]
 pub struct Setting {
@@ -66,33 +69,9 @@ impl Setting {
     }
 }
 
-/// The folder part of a project path, empty at the root.
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-pub fn file_name_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
-/// The folders that hold `path`, nearest first and ending with the root.
-pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder_of(path)), |folder| {
-        (!folder.is_empty()).then(|| folder_of(folder))
-    })
-}
-
-/// `relative` as seen from `folder`, with `.` and `..` worked out.
+/// `relative` as seen from `folder`, with `.` and `..` worked out. It never leaves the root.
 pub fn join_path(folder: &str, relative: &str) -> String {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
+    paths::join(folder, relative).trim_start_matches("../").to_owned()
 }
 
 /// The pattern for what a glob in `folder` names, and everything below that. Extended globs work too.

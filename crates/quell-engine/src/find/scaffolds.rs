@@ -6,7 +6,7 @@ use quell_core::runner::TestId;
 use quell_core::{Value, stable_id};
 
 use super::package::Package;
-use super::verdicts::Decided;
+use super::verdicts::{Decided, LABEL_START, label};
 use super::{FindReport, Job};
 use crate::Error;
 use crate::project::StoredText;
@@ -53,9 +53,10 @@ pub(super) fn write(
         decided.judged.tests.push(TestId { file: path.clone(), name: test.name.clone() });
     }
     let count = wanted.len();
-    wanted.retain(|decided| old.is_none_or(|old| !old.contains(&label(decided))));
+    wanted
+        .retain(|decided| old.is_none_or(|old| !old.contains(&label(&decided.judged.constraint))));
     let has_stale_ones = unedited.is_some_and(|text| {
-        job.is_whole_file && text.matches("(quell id ").count() != count - wanted.len()
+        job.is_whole_file && text.matches(LABEL_START).count() != count - wanted.len()
     });
     let seal =
         |text: String| format!("{text}\n{} {SEAL} {}\n", language.line_comment(), hash(&text));
@@ -88,14 +89,10 @@ fn hash(text: &str) -> String {
     stable_id(&text.trim_end().lines().collect::<Vec<_>>())
 }
 
-fn label(decided: &Decided) -> String {
-    format!("(quell id {})", decided.judged.constraint.id)
-}
-
 /// Breaks a note between words. The label with the id is one word, since it is searched for.
 fn wrapped(note: &str) -> Vec<String> {
     let (text, label) =
-        note.find("(quell id ").map_or((note, None), |at| (&note[..at], Some(&note[at..])));
+        note.find(LABEL_START).map_or((note, None), |at| (&note[..at], Some(&note[at..])));
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace().chain(label) {
         match lines.last_mut() {
@@ -134,7 +131,12 @@ fn plan(decided: &Decided) -> TestPlan {
     };
     let notes = [
         format!("Constraint: {}", constraint.description),
-        format!("In {}, {} {}", constraint.file, constraint.function, label(decided)),
+        format!(
+            "In {}, {} {}",
+            constraint.file,
+            constraint.function,
+            label(&decided.judged.constraint)
+        ),
         format!(
             "Gates passed: {}",
             if passed.is_empty() { "none".to_owned() } else { passed.join(", ") }

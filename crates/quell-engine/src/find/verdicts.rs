@@ -1,9 +1,9 @@
 //! What was decided about a file's constraints, before any test is given its final name or written.
 
-use quell_core::constraint::{Evidence, Judged, Outcome, Reason};
+use quell_core::constraint::{Constraint, Evidence, Judged, Outcome, Reason};
 use quell_core::plan::{Script, TestPlan};
 use quell_core::runner::TestId;
-use quell_core::{Edit, Span, apply_edits};
+use quell_core::{Edit, Span};
 use quell_extract::{Breakage, Codebase, Target};
 use serde::{Deserialize, Serialize};
 use similar::{ChangeTag, TextDiff};
@@ -75,11 +75,9 @@ pub(crate) fn diff_of(text: &str, edits: &[Edit]) -> String {
     let first = edits.iter().map(|edit| edit.span.start).min().unwrap_or_default();
     let last = edits.iter().map(|edit| edit.span.end).max().unwrap_or_default();
     let start = text[..first].rfind('\n').map_or(0, |newline| newline + 1);
-    let old = &text[start..text[last..].find('\n').map_or(text.len(), |newline| last + newline)];
-    let shift = |edit: &Edit| {
-        Edit::new(Span::new(edit.span.start - start, edit.span.end - start), &edit.text)
-    };
-    let new = apply_edits(old, &edits.iter().map(shift).collect::<Vec<_>>());
+    let lines =
+        Span::new(start, text[last..].find('\n').map_or(text.len(), |newline| last + newline));
+    let (old, new) = (lines.text(text), lines.edited(text, edits));
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
     let diff = TextDiff::from_slices(&old, &new);
     let changes = diff
@@ -89,4 +87,11 @@ pub(crate) fn diff_of(text: &str, edits: &[Edit]) -> String {
         .map(|change| format!("{}{}", change.tag(), change.value()))
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+pub(super) const LABEL_START: &str = "(quell id ";
+
+/// How a comment in a test or scaffold names the constraint that it is about.
+pub(super) fn label(constraint: &Constraint) -> String {
+    format!("{LABEL_START}{})", constraint.id)
 }

@@ -90,5 +90,5 @@ fn plan(root: &Path, integration: &Integration) -> Result<(Change, Option<String
 
 /// `lines` with the line ending that `text` uses.
 fn with_newlines_of(text: &str, lines: &str) -> String {
-    if text.contains("\r\n") { lines.replace('\n', "\r\n") } else { lines.to_owned() }
+    lines.replace('\n', quell_core::newline_of(text))
 }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use globset::GlobSet;
+use quell_core::paths::below;
 use similar::{DiffTag, TextDiff};
 
 use super::Project;
@@ -60,7 +61,7 @@ impl Scope {
     }
 
     pub(crate) fn has_file(&self, path: &str) -> bool {
-        self.prefixes.iter().any(|prefix| is_under(path, prefix))
+        self.prefixes.iter().any(|prefix| below(path, prefix).is_some())
             && !self.excluded.is_match(path)
             && self.changed.as_ref().is_none_or(|changed| changed.contains_key(path))
     }
@@ -81,15 +82,10 @@ impl Scope {
         paths: impl Iterator<Item = &'a String> + Clone,
     ) -> Option<&str> {
         let is_barren = |prefix: &&String| {
-            !prefix.is_empty() && !paths.clone().any(|path| is_under(path, prefix))
+            !prefix.is_empty() && !paths.clone().any(|path| below(path, prefix).is_some())
         };
         self.prefixes.iter().find(is_barren).map(String::as_str)
     }
-}
-
-fn is_under(path: &str, prefix: &str) -> bool {
-    prefix.is_empty()
-        || path.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 fn changed_lines(

@@ -64,7 +64,7 @@ impl Survivor {
         let in_function = |id: FunctionId| {
             let span = codebase.function(id).span;
             let code = span.text(text).trim_end();
-            let newline = if code.contains("\r\n") { "\r\n" } else { "\n" };
+            let newline = quell_core::newline_of(code);
             let (before, after) =
                 (self.before.replace('\n', newline), self.after.replace('\n', newline));
             let start = span.start + code.strip_suffix(&before)?.len();
@@ -127,11 +127,7 @@ fn of_edits(tool: &str, codebase: &Codebase, file: usize, edits: &[Edit]) -> Opt
     let extent = quell_extract::extent(edits);
     let id = *codebase.functions_around(file, extent).first()?;
     let span = codebase.function(id).span;
-    let shifted = |edit: &Edit| {
-        Edit::new(Span::new(edit.span.start - span.start, edit.span.end - span.start), &edit.text)
-    };
-    let before = span.text(&source.text);
-    let after = quell_core::apply_edits(before, &edits.iter().map(shifted).collect::<Vec<_>>());
+    let (before, after) = (span.text(&source.text), span.edited(&source.text, edits));
     Some(Survivor {
         tool: tool.to_owned(),
         file: source.path.clone(),

@@ -65,25 +65,13 @@ impl FileMarks {
 
 fn add_block(block: &Block, places: &mut Vec<Place>) {
     places.extend(block.entry.map(Place::point));
-    for flow in &block.flow {
-        match flow {
-            Flow::If { condition, then, otherwise } => {
-                add_condition(condition, places);
-                add_block(then, places);
-                add_block(otherwise, places);
-            }
-            Flow::Loop { condition, body } => {
-                condition.iter().for_each(|condition| add_condition(condition, places));
-                add_block(body, places);
-            }
-            Flow::Try { body, handlers } => {
-                add_block(body, places);
-                handlers.iter().for_each(|handler| add_block(&handler.body, places));
-            }
-            Flow::Raise(raise) => places.push(Place::point(raise.point)),
-            Flow::Leave => {}
+    block.visit(&mut |flow| {
+        places.extend(flow.blocks().into_iter().filter_map(|inner| inner.entry).map(Place::point));
+        flow.condition().into_iter().for_each(|condition| add_condition(condition, places));
+        if let Flow::Raise(raise) = flow {
+            places.push(Place::point(raise.point));
         }
-    }
+    });
 }
 
 fn add_condition(condition: &Condition, places: &mut Vec<Place>) {

@@ -13,9 +13,9 @@ mod schema;
 mod types;
 mod usage;
 
+use quell_core::Files;
 use quell_core::source::Module;
-use quell_core::syntax::{NodeExt, ParseError, error_spans, walk};
-use quell_core::{Files, LineIndex};
+use quell_core::syntax::{NodeExt, ParseError, error_lines, walk};
 
 pub use link::link;
 
@@ -67,10 +67,6 @@ pub fn lower(path: &str, text: &str, files: &dyn Files) -> Result<Module, ParseE
 
     let constants = file.outline.constants.iter().filter(|(_, value)| value.is_literal());
     module.constants = constants.map(|(name, value)| (name.clone(), value.clone())).collect();
-    if root.has_error() {
-        let lines = LineIndex::new(text);
-        module.unread_lines = error_spans(root).iter().map(|span| lines.line(span.start)).collect();
-        module.unread_lines.dedup();
-    }
+    module.unread_lines = error_lines(root, text);
     Ok(module)
 }

@@ -72,7 +72,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn target(&self, from: &str, specifier: &str) -> Option<Target> {
-        let key = (paths::parent(from).to_owned(), specifier.to_owned());
+        let key = (paths::folder_of(from).to_owned(), specifier.to_owned());
         remembered(&self.known.targets, key, || locate(from, specifier, self.files))
     }
 
@@ -186,7 +186,7 @@ pub fn entry(literal: &Value, name: &str) -> Option<Value> {
 
 /// A name for what a file exports without one: `parseRange` for `parse-range.js`.
 pub fn name_from_path(path: &str) -> String {
-    let stem = if paths::stem(path) == "index" { paths::parent(path) } else { path };
+    let stem = if paths::stem(path) == "index" { paths::folder_of(path) } else { path };
     let name = heck::ToLowerCamelCase::to_lower_camel_case(paths::stem(stem));
     if syntax::is_identifier(&name) { name } else { "main".to_owned() }
 }

@@ -17,7 +17,7 @@ pub enum Target {
 /// `None` for a relative import of something that is not there.
 pub fn locate(from: &str, specifier: &str, files: &dyn Files) -> Option<Target> {
     if specifier.starts_with('.') {
-        let path = paths::join(paths::parent(from), specifier);
+        let path = paths::join(paths::folder_of(from), specifier);
         let folder = || Package::at(&path, files).and_then(|package| entry(&package, "", files));
         return source_of(&path, files).or_else(folder).map(Target::File);
     }
@@ -56,12 +56,14 @@ fn source_of(path: &str, files: &dyn Files) -> Option<String> {
 /// Through the `paths` and `baseUrl` of the nearest TypeScript settings.
 fn aliased(from: &str, specifier: &str, files: &dyn Files) -> Option<String> {
     let names = ["tsconfig.json", "jsconfig.json"];
-    let mut configs = paths::ancestors(from).flat_map(|at| names.map(|name| paths::join(at, name)));
+    let mut configs =
+        paths::folders_above(from).flat_map(|at| names.map(|name| paths::join(at, name)));
     let mut config = configs.find(|config| files.contains(config))?;
     for _ in 0..4 {
         let settings = read_json(&config, files)?;
         let options = &settings["compilerOptions"];
-        let base = paths::join(paths::parent(&config), options["baseUrl"].as_str().unwrap_or("."));
+        let base =
+            paths::join(paths::folder_of(&config), options["baseUrl"].as_str().unwrap_or("."));
         let mut aliases = options["paths"].as_object().into_iter().flatten();
         let found = aliases.find_map(|(pattern, targets)| {
             let target = substitute(pattern, targets[0].as_str()?, specifier)?;
@@ -72,7 +74,7 @@ fn aliased(from: &str, specifier: &str, files: &dyn Files) -> Option<String> {
         if let Some(found) = found.or_else(from_base) {
             return Some(found);
         }
-        config = paths::join(paths::parent(&config), settings["extends"].as_str()?);
+        config = paths::join(paths::folder_of(&config), settings["extends"].as_str()?);
     }
     None
 }
@@ -90,10 +92,11 @@ fn substitute(pattern: &str, target: &str, specifier: &str) -> Option<String> {
 fn in_workspace(specifier: &str, files: &dyn Files) -> Option<String> {
     let name_parts = if specifier.starts_with('@') { 2 } else { 1 };
     let name = specifier.split('/').take(name_parts).collect::<Vec<_>>().join("/");
-    let own_name = paths::file_name(&name);
+    let own_name = paths::file_name_of(&name);
     let manifests = files.named("package.json");
     let folders = manifests.iter().filter_map(|path| path.strip_suffix("/package.json"));
-    let likely = folders.filter(|folder| own_name.ends_with(paths::file_name(folder))).chain([""]);
+    let likely =
+        folders.filter(|folder| own_name.ends_with(paths::file_name_of(folder))).chain([""]);
     let mut packages = likely.filter_map(|folder| Package::at(folder, files));
     let package = packages.find(|package| package.manifest["name"] == name.as_str())?;
     entry(&package, &specifier[name.len()..], files)

@@ -82,7 +82,7 @@ impl Collection {
 
     pub fn includes(&self, path: &str) -> bool {
         let is_inside =
-            self.roots.is_empty() || self.roots.iter().any(|it| paths::below(it, path).is_some());
+            self.roots.is_empty() || self.roots.iter().any(|it| paths::below(path, it).is_some());
         let rooted = format!("/{path}");
         is_inside
             && (self.globs.iter().any(|(_, glob)| glob.is_match(path))
@@ -91,10 +91,9 @@ impl Collection {
 
     /// The folders that the settings name.
     pub fn folders(&self) -> impl Iterator<Item = &str> {
-        let fixed = self
-            .globs
-            .iter()
-            .map(|(glob, _)| paths::parent(glob.split(['*', '{', '(']).next().unwrap_or_default()));
+        let fixed = self.globs.iter().map(|(glob, _)| {
+            paths::folder_of(glob.split(['*', '{', '(']).next().unwrap_or_default())
+        });
         self.roots.iter().map(String::as_str).chain(fixed).filter(|folder| !folder.is_empty())
     }
 }

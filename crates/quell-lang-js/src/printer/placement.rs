@@ -122,7 +122,7 @@ fn plain_stem(test: &str) -> &str {
 }
 
 fn habit_of(test: &str, package: &Package) -> Habit {
-    let inside = paths::parent(paths::below(&package.folder, test).unwrap_or(test));
+    let inside = paths::folder_of(paths::below(test, &package.folder).unwrap_or(test));
     let folders: Vec<&str> = inside.split('/').collect();
     let folder = match folders.iter().position(|folder| TEST_FOLDERS.contains(folder)) {
         Some(0) if folders.get(1) == Some(&"unit") => Folder::Mirrored(folders[..2].join("/")),
@@ -139,7 +139,7 @@ fn usual_habits(framework: Framework, collection: &Collection, package: &Package
     } else {
         ["test", "tests"]
     };
-    let named = collection.folders().filter_map(|folder| paths::below(&package.folder, folder));
+    let named = collection.folders().filter_map(|folder| paths::below(folder, &package.folder));
     let named = named.filter(|folder| folder.split('/').any(|it| TEST_FOLDERS.contains(&it)));
     let roots = named.chain(usual).chain(["spec"]).map(str::to_owned);
     let mut folders: Vec<Folder> =
@@ -175,7 +175,7 @@ fn extensions_for<'a>(source: &'a str, usual: &'a [String]) -> Vec<&'a str> {
 impl Habit {
     fn path(&self, source: &str, extension: &str, package: &Package) -> String {
         let inside =
-            paths::without_extension(paths::below(&package.folder, source).unwrap_or(source));
+            paths::without_extension(paths::below(source, &package.folder).unwrap_or(source));
         let inside = ["src/", "lib/", "source/"]
             .iter()
             .find_map(|it| inside.strip_prefix(it))
@@ -186,7 +186,7 @@ impl Habit {
                 paths::join(&package.folder, &format!("{root}/{}", inside.replace('/', "-")))
             }
             Folder::Beside(name) => {
-                paths::join(paths::parent(source), &format!("{name}/{}", paths::stem(source)))
+                paths::join(paths::folder_of(source), &format!("{name}/{}", paths::stem(source)))
             }
         };
         format!("{stem}{}.{extension}", self.suffix)

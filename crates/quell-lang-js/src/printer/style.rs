@@ -216,7 +216,7 @@ impl Layout {
             quote: if double_quotes > 0 { '"' } else { '\'' },
             semicolon: if bare_endings > 0 { "" } else { ";" },
             indent: indent.unwrap_or("  ").to_owned(),
-            newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
+            newline: quell_core::newline_of(text),
         }
     }
 }

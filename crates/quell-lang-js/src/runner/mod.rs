@@ -18,13 +18,7 @@ use self::command::Command;
 use self::worker::JsWorker;
 use crate::test_command::Framework;
 
-macro_rules! embedded {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../worker/", $name)))),*]
-    };
-}
-
-const SCRIPTS: &[(&str, &str)] = embedded![
+const SCRIPTS: &[(&str, &str)] = quell_run::embed_scripts![
     "main.cjs",
     "host.cjs",
     "line.cjs",

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use quell_core::runner::{ViolatedFile, Violation};
-use quell_core::source::{Block, Flow};
+use quell_core::source::Flow;
 use quell_core::syntax::{NodeExt, error_spans};
 use quell_core::{Edit, FileText, MemoryFiles, Span, apply_edits};
 use tree_sitter::Node;
@@ -131,14 +131,7 @@ impl Board {
             while let Some(closing) = open.pop_if(|closing| closing.span.start <= span.start) {
                 edits.push(closing);
             }
-            let shift = |edit: &Edit| {
-                Edit::new(
-                    Span::new(edit.span.start - span.start, edit.span.end - span.start),
-                    &edit.text,
-                )
-            };
-            let wrong =
-                apply_edits(span.text(text), &switch.edits.iter().map(shift).collect::<Vec<_>>());
+            let wrong = span.edited(text, &switch.edits);
             let is_on = format!("__quell.on({})", switch.number);
             let (before, after) = match form {
                 Form::Body => (format!("if({is_on}){{{wrong}\n;return}}"), ""),
@@ -208,27 +201,14 @@ fn site(root: Node, edits: &[Edit], text: &str) -> Option<Site> {
 }
 
 fn removals(file: &FileText) -> Vec<Vec<Edit>> {
-    fn collect(block: &Block, found: &mut Vec<Vec<Edit>>) {
-        for flow in &block.flow {
-            match flow {
-                Flow::If { then, otherwise, .. } => {
-                    [then, otherwise].into_iter().for_each(|it| collect(it, found))
-                }
-                Flow::Loop { body, .. } => collect(body, found),
-                Flow::Try { body, handlers } => {
-                    handlers
-                        .iter()
-                        .map(|it| &it.body)
-                        .chain([body])
-                        .for_each(|it| collect(it, found));
-                }
-                Flow::Raise(raise) => found.push(vec![raise.removal.clone()]),
-                Flow::Leave => {}
-            }
-        }
-    }
     let module = lower::lower(&file.path, &file.text, &MemoryFiles::default()).unwrap_or_default();
     let mut found = Vec::new();
-    module.functions.iter().for_each(|function| collect(&function.body, &mut found));
+    module.functions.iter().for_each(|function| {
+        function.body.visit(&mut |flow| {
+            if let Flow::Raise(raise) = flow {
+                found.push(vec![raise.removal.clone()]);
+            }
+        })
+    });
     found
 }

@@ -88,7 +88,7 @@ impl Runner for JsWorker {
         lines.sort_unstable();
         lines.dedup();
         let index = LineIndex::new(&file.text);
-        let newline = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = quell_core::newline_of(&file.text);
         let starts = lines.into_iter().filter_map(|line| index.start_of(line));
         let inside = starts
             .filter(|&start| new_tests.iter().any(|test| test.start < start && start < test.end));

@@ -13,9 +13,9 @@ mod raise;
 mod swallow;
 mod usage;
 
+use quell_core::Value;
 use quell_core::source::Module;
-use quell_core::syntax::{NodeExt, ParseError, error_spans, walk};
-use quell_core::{LineIndex, Value};
+use quell_core::syntax::{NodeExt, ParseError, error_lines, walk};
 use tree_sitter::Node;
 
 pub(crate) use link::link;
@@ -30,7 +30,7 @@ pub(crate) fn lower(path: &str, text: &str) -> Result<Module, ParseError> {
         path: path.to_owned(),
         classes: file.classes.iter().map(|class| class::lower(&file, class)).collect(),
         constants: constants(&file),
-        unread_lines: unread_lines(&file),
+        unread_lines: error_lines(file.root, text),
         ..Module::default()
     };
     walk(file.root, |node| {
@@ -71,12 +71,4 @@ fn constants(file: &File) -> Vec<(String, Value)> {
         Some((name.to_owned(), value))
     };
     file.constants.iter().copied().chain(in_classes).filter_map(read).collect()
-}
-
-fn unread_lines(file: &File) -> Vec<u32> {
-    if !file.root.has_error() {
-        return Vec::new();
-    }
-    let lines = LineIndex::new(file.text);
-    error_spans(file.root).iter().map(|span| lines.line(span.start)).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use quell_core::paths::below;
 use quell_core::plan::{Expectation, PrintedTest, PrintedTests, TestPlan};
 use quell_core::{Edit, Files, Span, Symbol, Value, apply_edits};
 
@@ -10,7 +11,7 @@ use super::habits::{Habits, Marker};
 use super::imports::Imports;
 use super::method::Body;
 use super::scalar;
-use crate::project::{Package, below, stem};
+use crate::project::{Package, stem};
 use crate::syntax::{ClassNode, File, ImportKind, class_symbol, full_name, members, parse};
 
 pub(crate) fn print_tests(
@@ -81,7 +82,7 @@ fn skeleton(path: &str, plans: &[TestPlan], package: &Package, typical: &str) ->
         format!("{covers}{modifier}class {name} extends {}\n{{\n}}\n", base.name),
     ];
     let text = blocks.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n\n");
-    if typical.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
+    text.replace('\n', quell_core::newline_of(typical))
 }
 
 /// The classes and functions that the plans name.
@@ -133,7 +134,7 @@ fn insert(
     let class = classes().find(|it| it.symbol.name == stem(path)).or(classes().next_back())?;
     let boots_laravel = package.boots_laravel(class.parent.as_ref()?);
     let habits = Habits::of(typical.unwrap_or(text), boots_laravel);
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let newline = quell_core::newline_of(text);
     let mut imports = Imports::of(&file, class);
     let mut names: HashSet<String> = class.methods.keys().cloned().collect();
 

@@ -2,9 +2,8 @@
 
 use globset::GlobBuilder;
 use quell_core::Files;
+use quell_core::paths::{below, folders_above, join, split};
 use roxmltree::{Document, Node};
-
-use super::{ancestors, below, join, split};
 
 /// In the order that PHPUnit tries them.
 pub(super) const NAMES: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
@@ -77,7 +76,7 @@ impl Config {
             }
             let glob = GlobBuilder::new(folder).literal_separator(true).build();
             let matcher = glob.map(|glob| glob.compile_matcher());
-            matcher.is_ok_and(|matcher| ancestors(path).any(|folder| matcher.is_match(folder)))
+            matcher.is_ok_and(|matcher| folders_above(path).any(|folder| matcher.is_match(folder)))
         };
         let is_found =
             self.folders.iter().any(|(folder, suffix)| path.ends_with(suffix) && is_in(folder));

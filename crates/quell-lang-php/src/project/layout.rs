@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use heck::ToUpperCamelCase;
+use quell_core::paths::{below, join, split};
 use quell_core::source::Module;
 use quell_core::{FileRole, Symbol};
 
-use super::{Config, Mapping, Package, TEST_FOLDERS, below, join, namespace_in, role, split};
+use super::{Config, Mapping, Package, TEST_FOLDERS, namespace_in, role};
 use crate::syntax::{File, child, full_name, parse};
 
 /// How many of the project's test files are read to learn its habits.

@@ -3,6 +3,7 @@
 mod config;
 mod layout;
 
+use quell_core::paths::{below, folders_above, join, split};
 use quell_core::{FileRole, Files, Symbol};
 use serde_json::Value as Json;
 
@@ -48,7 +49,8 @@ pub(crate) fn role(path: &str) -> Option<FileRole> {
 /// The nearest folder with PHPUnit settings, or failing that with a `composer.json`.
 pub(crate) fn package_of(path: &str, files: &dyn Files) -> String {
     let holding = |names: &[&str]| {
-        ancestors(path).find(|folder| names.iter().any(|name| files.contains(&join(folder, name))))
+        folders_above(path)
+            .find(|folder| names.iter().any(|name| files.contains(&join(folder, name))))
     };
     holding(&config::NAMES).or_else(|| holding(&["composer.json"])).unwrap_or("").to_owned()
 }
@@ -162,35 +164,4 @@ pub(crate) fn namespace_in(text: &str) -> &str {
         line.strip_prefix("namespace ")
     });
     declared.and_then(|rest| rest.split([';', '{']).next()).unwrap_or_default().trim()
-}
-
-/// A path's folder and its last part.
-pub(crate) fn split(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
-}
-
-/// The folders around a path, nearest first, ending with the root.
-fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(split(path).0), |folder| {
-        (!folder.is_empty()).then(|| split(folder).0)
-    })
-}
-
-/// Joins two relative paths, and resolves `.` and `..`.
-pub(crate) fn join(folder: &str, path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(path.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
-}
-
-/// What is left of `path` inside `folder`; empty for the folder itself.
-pub(crate) fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
-    let rest = path.strip_prefix(folder)?;
-    if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }

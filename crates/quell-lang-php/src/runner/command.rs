@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use quell_core::paths::split;
 use quell_core::runner::{RunContext, RunError};
 
-use crate::project::{Package, split};
+use crate::project::Package;
 
 pub(super) struct Command {
     /// The interpreter and its options.

@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use quell_core::FileText;
+use quell_core::paths::split;
 use quell_core::runner::{RunContext, RunError, Runner, Status, TestId, TestResult, Toolchain};
 use quell_run::{COLD_RUN_LIMIT, Launch, Sandbox, Scripts, Worker};
 use serde_json::json;
 
 use self::command::Command;
-use crate::project::{Config, Package, split};
+use crate::project::{Config, Package};
 use crate::syntax::full_name;
 
 /// A cached opcode would hide a violation, and a debugger slows every call.

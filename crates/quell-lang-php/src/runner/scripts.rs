@@ -1,12 +1,6 @@
 //! The worker's PHP files, embedded in the binary.
 
-macro_rules! embed {
-    ($($name:literal),+ $(,)?) => {
-        &[$(($name, include_str!(concat!("../../worker/", $name)))),+]
-    };
-}
-
-pub(super) const ALL: &[(&str, &str)] = embed![
+pub(super) const ALL: &[(&str, &str)] = quell_run::embed_scripts![
     "Channel.php",
     "Child.php",
     "Description.php",

@@ -1,6 +1,7 @@
 //! Adding tests to a file.
 
 use heck::ToUpperCamelCase;
+use quell_core::paths::split;
 use quell_core::plan::{Expectation, PrintedTest, PrintedTests, TestPlan};
 use quell_core::{Edit, Span, Symbol, Value, apply_edits};
 
@@ -9,7 +10,7 @@ use super::imports::{import_edits, line_end, start_with_comments};
 use super::names::Names;
 use super::style::Style;
 use super::test::{TestPrinter, test_name};
-use crate::modules::{is_test_file, split};
+use crate::modules::is_test_file;
 use crate::project::Project;
 use crate::syntax::{Node, Source};
 

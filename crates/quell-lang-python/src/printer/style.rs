@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
+use quell_core::paths::{ancestors, join, split};
 use regex::Regex;
 
 use super::literal::Quoting;
-use crate::modules::{ancestors, join, split};
 use crate::project::Project;
 use crate::syntax::{Node, Source};
 
@@ -55,7 +55,7 @@ impl Style {
             line.starts_with('#') && line.contains("coding") && !line.to_lowercase().contains("utf")
         });
         Self {
-            newline: if file.text.contains("\r\n") { "\r\n" } else { "\n" },
+            newline: quell_core::newline_of(&file.text),
             indent: indent(sample).unwrap_or("    ").to_owned(),
             width: width(project, &file.path).unwrap_or(DEFAULT_WIDTH),
             quoting: Quoting {

@@ -6,12 +6,13 @@ mod pytest;
 mod scripts;
 
 use quell_core::Files;
+use quell_core::paths::{ancestors, join, split};
 use quell_core::plan::{Script, Step};
 use quell_core::runner::{RunContext, RunError, Toolchain};
 use quell_core::watch::{Mark, WatchKind};
 
 use self::pytest::Pytest;
-use crate::modules::{ancestors, join, project_folder, split};
+use crate::modules::project_folder;
 use crate::printer::{probe_expression, probe_local};
 
 /// Calls of the builtins that the worker's `marks.py` defines.

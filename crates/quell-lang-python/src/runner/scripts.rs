@@ -1,14 +1,8 @@
 //! The worker, embedded in the binary.
 
-macro_rules! embed {
-    ($($name:literal,)*) => {
-        &[$(($name, include_str!(concat!("../../worker/", $name)))),*]
-    };
-}
-
 pub const MAIN: &str = "main.py";
 
-pub const ALL: &[(&str, &str)] = embed![
+pub const ALL: &[(&str, &str)] = quell_run::embed_scripts![
     "main.py",
     "quell_worker/__init__.py",
     "quell_worker/cold.py",

@@ -1,10 +1,11 @@
 //! What a test is given: table rows, fixtures, set-up and the results of its helpers.
 
+use quell_core::paths::{ancestors, join, split};
 use quell_core::source::Passing;
 use quell_core::{Arg, FileRole, Value};
 
 use super::reader::{MAX_TURNS, Reader};
-use crate::modules::{ancestors, join, role, split};
+use crate::modules::role;
 use crate::project::Evaluate;
 use crate::stock::temp_path;
 use crate::syntax::{Node, strings};

@@ -15,7 +15,7 @@ pub(crate) use file::{AuthoredFile, path_beside};
 pub(super) use writing::write;
 
 use super::candidates::Examiner;
-use super::verdicts::{Decided, evidence, unjudged};
+use super::verdicts::{Decided, evidence, label, unjudged};
 use crate::model::{Brief, Chat};
 use crate::suite::Hunt;
 use hearing::{Hearing, hear};
@@ -91,7 +91,7 @@ impl<'a> Authors<'a> {
             target.checks.iter().filter_map(|check| check.breakage.clone()).collect();
         let names_it = |test: &u32| {
             let text = grounds.project.files().read(&grounds.suite.id(*test).file);
-            text.is_some_and(|text| text.contains(&label(target)))
+            text.is_some_and(|text| text.contains(&label(&target.constraint)))
         };
         let suspects: Vec<u32> =
             grounds.suite.hitting(&breakages[0].triggers).into_iter().filter(names_it).collect();
@@ -123,9 +123,11 @@ impl<'a> Authors<'a> {
         runner: &mut dyn Runner,
     ) -> Result<Hearing, RunError> {
         let mut code = format!("{}\n", code.trim_end());
-        if target.constraint.kind == ConstraintKind::Custom && !code.contains(&label(target)) {
+        if target.constraint.kind == ConstraintKind::Custom
+            && !code.contains(&label(&target.constraint))
+        {
             let comment = self.examiner.grounds.codebase.language.line_comment();
-            code += &format!("\n{comment} Tests a documented rule {}\n", label(target));
+            code += &format!("\n{comment} Tests a documented rule {}\n", label(&target.constraint));
         }
         hear(self.examiner, target, &code, wanted, &self.taken, runner)
     }
@@ -240,8 +242,4 @@ fn open_seats(decided: &Decided) -> Vec<usize> {
             && decided.proofs.iter().all(|(proven, _)| proven != seat)
     };
     (0..decided.judged.evidence.len()).filter(is_open).collect()
-}
-
-fn label(target: &Target) -> String {
-    format!("(quell id {})", target.constraint.id)
 }
