@@ -13,7 +13,7 @@ let isTelling = false;
 
 /**
  * Only the first call in a process counts.
- * @param {(message: unknown) => void} send
+ * @param {(message: object) => void} send
  */
 function tellReads(send) {
   if (isTelling) return;
