@@ -3,7 +3,7 @@
 use quell_core::test_model::TestReader;
 use rayon::prelude::*;
 
-use crate::source::words;
+use crate::source::terms::words;
 use crate::versions::Versions;
 
 /// How far up a hierarchy is followed.

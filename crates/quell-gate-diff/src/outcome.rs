@@ -53,8 +53,8 @@ pub(crate) fn judge_paths(
     threads: Option<NonZeroUsize>,
 ) -> Result<Outcome, Error> {
     let settings = Settings::read(before)?;
-    let judged: Vec<&str> =
-        touched.iter().copied().filter(|path| !settings.ignore.is_match(path)).collect();
+    let is_ignored = |path: &str| is_dependency(path) || settings.ignore.is_match(path);
+    let judged: Vec<&str> = touched.iter().copied().filter(|path| !is_ignored(path)).collect();
     let threads = rayon::ThreadPoolBuilder::new()
         .num_threads(threads.map_or(0, usize::from))
         .stack_size(STACK_BYTES)
@@ -62,7 +62,7 @@ pub(crate) fn judge_paths(
         .map_err(|cause| Error::Threads(cause.to_string()))?;
     Ok(threads.install(|| {
         let versions = Versions::new(before, after, &judged, readers);
-        let files = versions.read_test_files(&|path| settings.ignore.is_match(path));
+        let files = versions.read_test_files(&is_ignored);
         let mut findings = judge::findings(&versions, &files);
         findings.extend(runner::findings(&versions));
         let new_waivers = waivers::apply(&versions, &files, &mut findings);
@@ -75,4 +75,10 @@ pub(crate) fn judge_paths(
         rayon::spawn(move || drop(models));
         Outcome { findings, test_files, new_waivers, strict: settings.strict }
     }))
+}
+
+/// An installed package, which git shows when nothing tells it to ignore one.
+fn is_dependency(path: &str) -> bool {
+    path.starts_with("vendor/")
+        || path.split('/').any(|folder| matches!(folder, "site-packages" | "node_modules"))
 }

@@ -8,10 +8,12 @@ use quell_core::test_model::{
 };
 use quell_core::{Files, LanguageId};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::excerpt::{Excerpt, Outline};
 use crate::hierarchy::Hierarchy;
 use crate::source::Source;
+use crate::source::terms::{code_lines, fold, terms};
 
 /// How many unchanged test files are read for each changed file of helpers.
 const MAX_DEPENDENTS: usize = 24;
@@ -42,6 +44,7 @@ pub(crate) struct FilePair<'a> {
     /// Why one side could not be read at all.
     pub refusal: Option<ParseError>,
     collected: [OnceLock<bool>; 2],
+    new_terms: OnceLock<FxHashSet<String>>,
 }
 
 impl<'a> Versions<'a> {
@@ -132,10 +135,12 @@ impl<'a> Versions<'a> {
         let had_tests = old.matters;
         let kept = |excerpt: Excerpt| excerpt.matters.then_some(excerpt.text);
         let pair = self.pair(path, reader, (kept(old), kept(new)));
-        // A test that is gone may have a twin among those that were cut.
+        // What became of a test that is gone can be told only from all the others.
+        let names: FxHashSet<&str> = pair.new.tests.iter().map(|test| test.name.as_str()).collect();
         let is_enough = pair.old.unparsed.is_empty()
             && pair.new.unparsed.is_empty()
-            && pair.new.tests.len() >= pair.old.tests.len();
+            && pair.new.tests.len() >= pair.old.tests.len()
+            && pair.old.tests.iter().all(|test| names.contains(test.name.as_str()));
         (is_enough && !may_be_inherited && had_tests != pair.old.tests.is_empty())
             .then_some(FilePair { is_excerpt: true, is_added: false, is_deleted: false, ..pair })
     }
@@ -170,6 +175,7 @@ impl<'a> Versions<'a> {
             new_text: texts.1.unwrap_or_default(),
             refusal,
             collected: Default::default(),
+            new_terms: OnceLock::new(),
         }
     }
 
@@ -231,6 +237,12 @@ impl<'a> Versions<'a> {
 impl FilePair<'_> {
     pub fn language(&self) -> LanguageId {
         self.reader.dialect().language()
+    }
+
+    /// The folded names in the code of the new text.
+    pub fn new_terms(&self) -> &FxHashSet<String> {
+        self.new_terms
+            .get_or_init(|| code_lines(&self.new_text).flat_map(terms).map(fold).collect())
     }
 
     pub fn was_collected(&self, versions: &Versions) -> bool {

@@ -4,13 +4,18 @@ use std::cmp::Reverse;
 
 use quell_core::LanguageId;
 use quell_core::finding::Severity;
-use quell_core::test_model::{Assertion, Claim, Expr, Kind, Predicate, Run};
+use quell_core::test_model::{Assertion, Claim, Expr, Inert, Kind, Predicate, Run};
 
 use super::difference::{last_step, shape};
 use super::verdict::{Comparison, Verdict, strength};
 use super::{Found, Judge, Side};
 use crate::rules;
+use crate::source::terms::fold;
 use crate::versions::FilePair;
+
+/// The words that show a helper's `throw` to be an assertion.
+const CHECKING_WORDS: [&str; 9] =
+    ["assert", "expect", "check", "verif", "ensure", "valid", "should", "must", "equal"];
 
 /// Whether `new` fails a test wherever `old` would have.
 pub(super) fn stands_for(new: &Assertion, old: &Assertion, language: LanguageId) -> bool {
@@ -32,8 +37,8 @@ impl<'a> Judge<'a> {
         before: &'a Run,
         after: &'a Run,
     ) -> Vec<Found> {
-        let (lost, spare) = self.unmatched(old, before, after);
-        let comparison = Comparison { judge: self, old, before, after };
+        let (lost, spare) = self.unmatched(old, new, before, after);
+        let comparison = Comparison { judge: self, old, new, before, after };
         let partners = partners(&lost, &spare);
         let mut unclaimed: Vec<&Assertion> = (0..spare.len())
             .filter(|at| !partners.contains(&Some(*at)))
@@ -43,6 +48,7 @@ impl<'a> Judge<'a> {
         for (&assertion, partner) in lost.iter().zip(partners) {
             let partner = partner.map(|at| spare[at]);
             let verdict = match partner {
+                _ if let Some(verdict) = comparison.of_row(assertion) => Some(verdict),
                 Some(partner) => comparison.of_pair(assertion, partner),
                 None => comparison.of_lost(assertion, &spare, &mut unclaimed),
             };
@@ -87,6 +93,7 @@ impl<'a> Judge<'a> {
     fn unmatched(
         &self,
         old: Side,
+        new: Side,
         before: &'a Run,
         after: &'a Run,
     ) -> (Vec<&'a Assertion>, Vec<&'a Assertion>) {
@@ -106,12 +113,19 @@ impl<'a> Judge<'a> {
             };
             match spare.iter().position(is_twin) {
                 Some(at) => kept.push(spare.remove(at)),
-                None if assertion.is_effective() && !self.is_left_behind(old, assertion) => {
+                None if assertion.is_effective()
+                    && !self.is_left_behind(old, assertion)
+                    && !is_plumbing(old, assertion) =>
+                {
                     lost.push(assertion)
                 }
                 None => {}
             }
         }
+        let is_new_row = |run: &Run| {
+            new.test.runs.as_ptr_range().contains(&std::ptr::from_ref(run))
+                && !old.test.runs.iter().any(|known| known.row == run.row)
+        };
         lost.retain(|assertion| {
             // The same words at another point of the test are about another state.
             let is_repeated = |other: &Assertion| {
@@ -137,7 +151,9 @@ impl<'a> Judge<'a> {
             let has_moved = || {
                 self.pool
                     .find(assertion, language)
-                    .any(|entry| entry.is_gained && !std::ptr::eq(entry.run, after))
+                    .filter(|entry| !std::ptr::eq(entry.run, after))
+                    .filter(|entry| entry.is_gained || is_new_row(entry.run))
+                    .any(|entry| entry.follows_the_same_steps(assertion, before))
             };
             !is_implied(&assertion.claim) && !by_entry() && !has_moved()
         });
@@ -202,6 +218,16 @@ impl<'a> Judge<'a> {
     }
 }
 
+/// A helper's refusal of bad arguments, or a hook's word that nothing throws. Neither is about the code.
+fn is_plumbing(old: Side, assertion: &Assertion) -> bool {
+    let helper = fold(assertion.origin.helper.as_deref().unwrap_or_default());
+    let is_refusal = assertion.text.starts_with("throw ")
+        && old.borrows(assertion)
+        && !CHECKING_WORDS.iter().any(|word| helper.contains(word));
+    let Claim { predicate, negated, .. } = &assertion.claim;
+    is_refusal || assertion.origin.in_setup && *predicate == Predicate::Throws && *negated
+}
+
 /// For each lost assertion, the spare one that it most likely became.
 fn partners(lost: &[&Assertion], spare: &[&Assertion]) -> Vec<Option<usize>> {
     let features = |all: &[&Assertion]| -> Vec<(u64, u64)> {
@@ -216,6 +242,7 @@ fn partners(lost: &[&Assertion], spare: &[&Assertion]) -> Vec<Option<usize>> {
                 // One that runs comes before a copy of it in a branch that does not.
                 let keeps_value = is_as_sure(new, old)
                     && old.claim.expected == new.claim.expected
+                    && old.claim.negated == new.claim.negated
                     && old.claim.expected.is_constant();
                 scored.push((Reverse(score + if keeps_value { 25 } else { 0 }), from, to));
             }
@@ -239,6 +266,10 @@ fn likeness(
     new_features: (u64, u64),
 ) -> u32 {
     let (was, now) = (&old.claim, &new.claim);
+    // An assertion in a branch that is not taken tells of `old` only if it is much the same.
+    if new.inert == Some(Inert::Unreachable) && was.subject != now.subject && old.text != new.text {
+        return 0;
+    }
     let same_kind = std::mem::discriminant(&was.predicate)
         == std::mem::discriminant(&now.predicate)
         && was.negated == now.negated;

@@ -2,14 +2,20 @@
 
 use std::cmp::Reverse;
 
-use quell_core::test_model::{Assertion, Expr, Kind, Run};
+use quell_core::test_model::{Assertion, Expr, Kind, Predicate, Run, TestCase};
 use rustc_hash::FxHashSet;
 
-use super::difference::differences;
-use super::pairing::{bonus, fingerprint, run_traits};
+use super::pairing::{Pairs, bonus, fingerprint, run_traits};
+
 use super::verdict::{EXACT, strength};
 use super::{Found, Judge, Side};
 use crate::rules;
+
+/// The most tests that may lie between a deleted test and an unlike one that replaces it.
+const MAX_DISTANCE: usize = 6;
+
+/// What [`bonus`] gives for a few shared words of a name.
+const MIN_RESEMBLANCE: f64 = 0.11;
 
 /// A new test that may stand in the place of old ones.
 struct Newcomer<'a> {
@@ -17,17 +23,23 @@ struct Newcomer<'a> {
     /// How many of its assertions are not yet set against those of an old test.
     spare: usize,
     is_taken: bool,
+    /// How many of the tests that its file kept come before it.
+    place: usize,
 }
 
 impl<'a> Newcomer<'a> {
-    fn new(side: Side<'a>) -> Self {
-        Self { side, spare: side.test.runs.iter().flat_map(checks).count(), is_taken: false }
+    fn new(side: Side<'a>, pairs: &Pairs) -> Self {
+        let place = kept_before(side, &side.file.new.tests, &pairs.added);
+        Self { side, spare: side.test.runs.iter().flat_map(checks).count(), is_taken: false, place }
     }
 
     /// The new test most like `old`: one in its file, or one elsewhere that calls what it called.
-    fn take_for(old: Side, all: &mut [Self]) -> Option<Side<'a>> {
+    fn take_for(old: Side, all: &mut [Self], pairs: &Pairs) -> Option<Side<'a>> {
         let own: Vec<&Assertion> = checks(old.test.body()).collect();
-        let needed = own.iter().map(|one| strength(&one.claim)).max().unwrap_or(0).min(EXACT / 2);
+        // A snapshot is often given up for a few pointed checks.
+        let pointed = own.iter().filter(|one| one.claim.predicate != Predicate::Snapshot);
+        let strongest = pointed.map(|one| strength(&one.claim)).max().unwrap_or(0);
+        let needed = if strongest < EXACT / 2 { strongest.min(1) } else { 2 };
         let called = |side: &Side| -> FxHashSet<String> {
             side.test
                 .body()
@@ -38,18 +50,21 @@ impl<'a> Newcomer<'a> {
                 .collect()
         };
         let old_calls = called(&old);
+        let place = kept_before(old, &old.file.old.tests, &pairs.removed);
         let score = |new: &Self| {
             let Side { file, test } = new.side;
-            let is_near = file.path == old.file.path
+            let is_near = file.path == old.file.path && place.abs_diff(new.place) <= MAX_DISTANCE
                 || (old.file.is_deleted && file.is_added && file.language() == old.file.language());
             let likeness = bonus(&old, &new.side);
-            let is_alike = likeness > 0.05 && !called(&new.side).is_disjoint(&old_calls);
+            let is_alike = likeness > if is_near { 0.05 } else { MIN_RESEMBLANCE }
+                && !called(&new.side).is_disjoint(&old_calls);
             let has_room = if new.is_taken {
                 is_alike && new.spare >= own.len().max(1)
             } else {
                 is_near || is_alike
             };
-            let is_strong = checks(test.body()).any(|one| strength(&one.claim) >= needed);
+            let is_strong = checks(test.body()).any(|one| strength(&one.claim) >= needed)
+                || own.is_empty() && !called(&new.side).is_empty();
             (has_room && is_strong).then(|| {
                 ((likeness * 100.0) as u32, is_near, Reverse(new.side.line().abs_diff(old.line())))
             })
@@ -63,20 +78,28 @@ impl<'a> Newcomer<'a> {
 
 impl<'a> Judge<'a> {
     pub(super) fn deleted_tests(&self) -> Vec<Found> {
-        let is_real = |new: &&Side| {
-            new.test.can_run()
-                && checks(new.test.body()).next().is_some()
-                && new.file.is_collected(self.versions)
-        };
+        let is_real = |new: &&Side| new.test.can_run() && new.file.is_collected(self.versions);
         let is_lost = |old: &&Side| {
             old.test.runs.iter().any(|run| run.can_run() && !self.lives_on(**old, run))
                 && old.file.was_collected(self.versions)
                 && !is_unreadable(old)
+                && !is_idle(old.test.body())
         };
         let lost: Vec<&Side> = self.pairs.removed.iter().filter(is_lost).collect();
         let added = self.pairs.added.iter().filter(|_| !lost.is_empty()).filter(is_real);
-        let mut newcomers: Vec<Newcomer> = added.map(|&side| Newcomer::new(side)).collect();
-        lost.into_iter().map(|&old| self.deleted_test(old, &mut newcomers)).collect()
+        let mut newcomers: Vec<Newcomer> =
+            added.map(|&side| Newcomer::new(side, &self.pairs)).collect();
+        let by_file = lost.chunk_by(|one, next| one.file.path == next.file.path);
+        by_file
+            .flat_map(|tests| {
+                let mut found: Vec<Found> =
+                    tests.iter().map(|&&old| self.deleted_test(old, &mut newcomers)).collect();
+                if tests[0].file.is_deleted {
+                    go_with_the_rest(&mut found);
+                }
+                found
+            })
+            .collect()
     }
 
     fn deleted_test(&self, old: Side<'a>, newcomers: &mut [Newcomer<'a>]) -> Found {
@@ -105,14 +128,7 @@ impl<'a> Judge<'a> {
             found.finding.test = Some(old.test.full_name());
             return found;
         }
-        let namesake = || {
-            self.versions.source().deleted_namesake(old.file.path).filter(|_| old.file.is_deleted)
-        };
-        if let Some(name) = self
-            .removed_code(old, old.test.body())
-            .or_else(namesake)
-            .or_else(|| self.removed_feature(old))
-        {
+        if let Some(name) = self.removed_with_test(old) {
             return gone(&rules::REMOVED_WITH_CODE, format!("test removed together with `{name}`"));
         }
         let twin = self.pairs.same.iter().find(|(_, new)| {
@@ -124,7 +140,11 @@ impl<'a> Judge<'a> {
                 format!("test removed; `{}` does and checks the same", twin.test.full_name()),
             );
         }
-        if let Some(new) = Newcomer::take_for(old, newcomers) {
+        if self.is_checked_otherwise(old.test.body()) {
+            let message = "test removed; other tests check the same things, after other steps or for other values";
+            return gone(&rules::TEST_REPLACED, message.to_owned());
+        }
+        if let Some(new) = Newcomer::take_for(old, newcomers, &self.pairs) {
             let mut found = new.found(
                 &rules::TEST_REPLACED,
                 new.line(),
@@ -132,6 +152,10 @@ impl<'a> Judge<'a> {
             );
             found.finding.test = Some(old.test.full_name());
             return found;
+        }
+        if is_for_old_versions(old.test.body()) {
+            let message = "test removed; it ran only on old versions of the platform";
+            return gone(&rules::REMOVED_WITH_CODE, message.to_owned());
         }
         let is_row = self.pairs.same.iter().any(|(sibling, _)| {
             sibling.test.place == old.test.place && sibling.test.suite == old.test.suite
@@ -145,93 +169,77 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Whether some test has gained, for each subject of this run, an assertion that is as exact.
+    fn is_checked_otherwise(&self, run: &Run) -> bool {
+        let has_successor = |old: &Assertion| {
+            self.pool.near(old).filter(|entry| entry.is_gained).any(|entry| {
+                let new = entry.assertion;
+                new.is_effective()
+                    && new.claim.subject == old.claim.subject
+                    && strength(&new.claim) >= strength(&old.claim)
+            })
+        };
+        checks(run).next().is_some() && checks(run).all(has_successor)
+    }
+
     /// Whether other tests now check all that this run did, as after a merge or a move into a table.
     pub(super) fn lives_on(&self, old: Side, run: &Run) -> bool {
         let mut is_gained = false;
-        let steps: Vec<&Expr> = run
-            .calls
-            .iter()
-            .filter(|call| call.is_statement && !call.origin.in_setup)
-            .map(|call| &call.expr)
-            .collect();
-        let takes_the_steps = |other: &Run| {
-            steps.is_empty()
-                || steps.iter().any(|step| other.calls.iter().any(|call| call.expr == **step))
-        };
         let all_found = checks(run).all(|one| {
             let found: Vec<_> = self
                 .pool
                 .find(one, old.file.language())
-                .filter(|entry| takes_the_steps(entry.run))
+                .filter(|entry| entry.follows_the_same_steps(one, run))
                 .collect();
             is_gained |= found.iter().any(|entry| entry.is_gained);
             !found.is_empty()
         });
         all_found && is_gained
     }
+}
 
-    /// Something that the run uses and that the change removed from the source.
-    pub(super) fn removed_code<'r>(&self, old: Side, run: &'r Run) -> Option<&'r str> {
-        let calls = run.calls.iter().map(|call| &call.expr);
-        let subjects = run.assertions.iter().map(|one| &one.claim.subject);
-        calls
-            .chain(subjects)
-            .chain(run.mocks.iter().map(|mock| &mock.target))
-            .find_map(|used| self.removed_name(old, used))
+/// When most tests of a deleted file went with their code, so did the others.
+fn go_with_the_rest(found: &mut [Found]) {
+    let rule = &rules::REMOVED_WITH_CODE;
+    if found.iter().filter(|one| one.finding.rule == rule).count() * 2 <= found.len() {
+        return;
     }
+    for Found { finding, .. } in
+        found.iter_mut().filter(|one| one.finding.rule == &rules::TEST_DELETED)
+    {
+        (finding.rule, finding.severity, finding.help) =
+            (rule, rule.severity, rule.help.to_owned());
+        finding.message =
+            "test removed with its file, most of whose tests went with their code".to_owned();
+    }
+}
 
-    /// An option or the like that the test passed in, and that is gone from the source and the tests alike.
-    /// A test of an error is left out, since taking out a guard must not excuse deleting its test.
-    fn removed_feature(&self, old: Side<'a>) -> Option<&'a str> {
-        let run = old.test.body();
-        let used = run
-            .calls
-            .iter()
-            .map(|call| &call.expr)
-            .chain(run.assertions.iter().map(|one| &one.claim.subject));
-        used.filter(|_| !run.assertions.iter().any(|one| one.claim.is_about_error()))
-            .filter_map(|expr| self.versions.source().lost_word_in(expr))
-            .find(|word| !old.file.new_text.contains(word) && !self.renamed().contains(*word))
-    }
-
-    pub(super) fn removed_name<'e>(&self, old: Side, used: &'e Expr) -> Option<&'e str> {
-        let is_still_called = |name: &str| {
-            old.file
-                .new
-                .tests
-                .iter()
-                .flat_map(|test| &test.body().calls)
-                .any(|call| call.expr.name() == name)
-        };
-        self.versions
-            .source()
-            .removed_in(used)
-            .into_iter()
-            .find(|name| !is_still_called(name) && !self.renamed().contains(*name))
-    }
-
-    /// The names that edited tests swapped for others, which were renamed and not removed.
-    fn renamed(&self) -> &FxHashSet<String> {
-        self.renamed.get_or_init(|| {
-            let calls =
-                self.pairs.edited.iter().flat_map(|(old, new)| {
-                    old.test.body().calls.iter().zip(&new.test.body().calls)
-                });
-            let swaps = calls.filter_map(|(old, new)| {
-                <[_; 1]>::try_from(differences(&old.expr, &new.expr)).ok()
-            });
-            let is_name =
-                |expr: &Expr| matches!(expr.kind(), Kind::Name | Kind::Import | Kind::Member);
-            swaps
-                .filter(|[(old, new)]| is_name(old) && is_name(new))
-                .map(|[(old, _)]| old.name().to_owned())
-                .collect()
-        })
-    }
+fn kept_before(side: Side, all: &[TestCase], unpaired: &[Side]) -> usize {
+    let is_before = |test: &TestCase| test.place.line < side.test.place.line;
+    let others = unpaired.iter().filter(|other| other.file.path == side.file.path);
+    all.iter().filter(|test| is_before(test)).count()
+        - others.filter(|other| is_before(other.test)).count()
 }
 
 fn checks(run: &Run) -> impl Iterator<Item = &Assertion> {
     run.assertions.iter().filter(|one| one.is_effective() && !one.origin.in_setup)
+}
+
+/// Whether it neither calls nor checks anything, and so could never have failed.
+fn is_idle(run: &Run) -> bool {
+    run.assertions.is_empty()
+        && run.calls.iter().all(|call| call.origin.in_setup)
+        && run.writes.iter().all(|write| write.origin.in_setup)
+}
+
+/// Whether it is skipped from some version on.
+fn is_for_old_versions(run: &Run) -> bool {
+    let is_version = |side: &Expr| side.any(&|part| part.name().to_lowercase().contains("version"));
+    let is_lower_bound = |condition: &Expr| match condition.kind() {
+        Kind::Binary => matches!(condition.text(), ">" | ">=") && is_version(&condition.parts()[0]),
+        _ => matches!(condition.name(), "gt" | "gte") && is_version(condition),
+    };
+    run.stops.iter().filter_map(|stop| stop.condition.as_ref()).any(is_lower_bound)
 }
 
 /// Whether the test may still be there, in a file that can no longer be read whole.

@@ -3,6 +3,7 @@
 use quell_core::test_model::{Expr, Kind};
 
 use super::pairing::digest;
+use crate::source::terms::fold;
 
 /// The most characters of a value that a message shows.
 const MAX_SHOWN: usize = 60;
@@ -25,7 +26,7 @@ pub(super) fn last_step(subject: &Expr) -> u64 {
         (Kind::Length | Kind::Thrown, [inner]) => digest(&(subject.kind(), last_step(inner))),
         (Kind::Index, [inner, key]) => digest(&(key, last_step(inner))),
         _ if subject.name().is_empty() => shape(subject),
-        _ => digest(&subject.name()),
+        _ => digest(&fold(subject.name())),
     }
 }
 

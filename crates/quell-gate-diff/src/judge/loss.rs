@@ -1,16 +1,17 @@
 //! Says what happened to an assertion that has no counterpart.
 
-use quell_core::test_model::{Assertion, Call, Expr, Kind, Predicate, Run};
+use quell_core::test_model::{Assertion, Call, Claim, Expr, Kind, Predicate, Run};
 
 use super::difference::{brief, last_step};
-use super::verdict::{Comparison, EXACT, Verdict, rewritten, strength};
+use super::runs::is_cut_short;
+use super::verdict::{Comparison, EXACT, Verdict, changed, rewritten, strength};
 use crate::rules;
 
-impl Comparison<'_, '_> {
+impl<'a> Comparison<'_, 'a> {
     /// `spare` are the new assertions that repeat no old one, and `unclaimed` those that are no counterpart either.
     pub fn of_lost(
         &self,
-        old: &Assertion,
+        old: &'a Assertion,
         spare: &[&Assertion],
         unclaimed: &mut Vec<&Assertion>,
     ) -> Option<Verdict> {
@@ -18,7 +19,7 @@ impl Comparison<'_, '_> {
         if self.is_enforced_otherwise(old) {
             return None;
         }
-        if let Some(name) = self.judge.removed_name(self.old, &was.subject) {
+        if let Some(name) = self.judge.removed_with_assertion(self.old, self.new, old) {
             return Some((
                 &rules::REMOVED_WITH_CODE,
                 format!("`{}` was removed together with `{name}`", old.text),
@@ -54,17 +55,70 @@ impl Comparison<'_, '_> {
         {
             return Some(rewritten(old, unclaimed.remove(at)));
         }
-        // The branches of a condition may have been joined, or the whole test written anew.
-        let joins = |new: &Assertion| !old.guards.is_empty() && new.claim.expected == was.expected;
-        let is_reworked = self.is_reworked();
-        match spare.iter().find(|new| is_as_strong(new) && (is_reworked || joins(new))) {
-            Some(new) if joins(new) => Some(rewritten(old, new)),
-            Some(_) => Some((
+        let effective = || spare.iter().filter(|new| new.is_effective());
+        if let Some(new) = effective().find(|new| rules_out(&new.claim, &was.subject)) {
+            return Some(changed(old, new));
+        }
+        if let Some(new) = self.in_place_of_branches(old) {
+            return Some(rewritten(old, new));
+        }
+        let language = self.old.file.language();
+        if self
+            .judge
+            .pool
+            .find(old, language)
+            .any(|it| it.is_gained && !std::ptr::eq(it.run, self.after))
+        {
+            let message =
+                format!("`{}` is now checked only in another test, after other steps", old.text);
+            return Some((&rules::ASSERTION_REWRITTEN, message));
+        }
+        if effective().any(|new| new.text == old.text && is_for_any_item(new)) {
+            let message = format!("`{}` now runs over a list that is not written out", old.text);
+            return Some((&rules::INPUT_CHANGED, message));
+        }
+        if self.has_as_many_in_rows(old) {
+            let message = format!("`{}` became a table row with another input", old.text);
+            return Some((&rules::INPUT_CHANGED, message));
+        }
+        // The branches of a condition may have been joined, or the same value looked for another way.
+        let joins = |new: &Assertion| {
+            !old.guards.is_empty() && new.claim.expected == was.expected && is_as_strong(new)
+        };
+        let reuses = |new: &Assertion| {
+            is_distinctive(&was.expected)
+                && (new.claim.subject.contains(&was.expected)
+                    && !was.subject.contains(&was.expected)
+                    || shows(&new.claim.expected, &was.expected) && strength(&new.claim) > 1)
+                && unclaimed.iter().any(|free| std::ptr::eq(*free, new))
+        };
+        if let Some(new) = effective().find(|new| joins(new) || reuses(new)) {
+            return Some(rewritten(old, new));
+        }
+        let is_sound = |new: &&&Assertion| strength(&new.claim) >= strength(was).min(2);
+        let mut sound = effective().filter(is_sound);
+        let is_reworked = match self.is_written_anew() {
+            true => sound.next().is_some(),
+            false => self.has_new_course() && sound.any(|new| self.is_fresh(new)),
+        };
+        Some(match is_reworked {
+            true => (
                 &rules::ASSERTION_REWRITTEN,
                 format!("`{}` is gone from a test that now works another way", old.text),
-            )),
-            None => Some((&rules::ASSERTION_REMOVED, format!("`{}` was removed", old.text))),
-        }
+            ),
+            false => (&rules::ASSERTION_REMOVED, format!("`{}` was removed", old.text)),
+        })
+    }
+
+    /// The assertion of the other branch, if it is now made whatever the condition.
+    fn in_place_of_branches(&self, old: &Assertion) -> Option<&Assertion> {
+        let opposite = old.guards.last()?.condition.negated();
+        let was_in_the_other = |new: &Assertion| {
+            let same = self.before.assertions.iter().filter(|known| known.claim == new.claim);
+            same.filter_map(|known| known.guards.last()).any(|guard| guard.condition == opposite)
+        };
+        let is_sure = |new: &Assertion| new.is_effective() && new.guards.len() < old.guards.len();
+        self.after.assertions.iter().find(|new| is_sure(new) && was_in_the_other(new))
     }
 
     /// The new assertion that the act still throws, when `old` was about a detail of the error.
@@ -95,17 +149,6 @@ impl Comparison<'_, '_> {
             || now.spine().take(2).any(is_new_code)
     }
 
-    /// Whether the test has dropped most of the calls that it made, and makes others.
-    fn is_reworked(&self) -> bool {
-        fn own(run: &Run) -> Vec<&Expr> {
-            run.calls.iter().filter(|call| !call.origin.in_setup).map(|call| &call.expr).collect()
-        }
-        let (old, new) = (own(self.before), own(self.after));
-        let dropped = old.iter().filter(|call| !new.contains(call)).count();
-        dropped * 3 >= old.len()
-            && new.iter().any(|call| !old.iter().any(|known| known.name() == call.name()))
-    }
-
     /// An error that was checked by hand, and that would now fail the test by being thrown.
     fn is_enforced_otherwise(&self, old: &Assertion) -> bool {
         let was = &old.claim;
@@ -132,4 +175,37 @@ impl Comparison<'_, '_> {
                 }
             }
     }
+}
+
+/// Whether the claim is that `subject` cannot be had: a step to it throws, or its key is missing.
+fn rules_out(claim: &Claim, subject: &Expr) -> bool {
+    let is_the_key = |link: &Expr| {
+        link.receiver() == Some(&claim.subject) && claim.expected.as_text() == Some(link.name())
+    };
+    match (&claim.predicate, claim.negated) {
+        (Predicate::Throws, false) => {
+            subject.contains(&claim.subject) && !subject.any(&|part| part.is(Kind::Thrown))
+        }
+        (Predicate::Contains, true) => subject.spine().any(is_the_key),
+        _ => false,
+    }
+}
+
+fn is_for_any_item(assertion: &Assertion) -> bool {
+    [&assertion.claim.subject, &assertion.claim.expected].into_iter().any(|side| {
+        side.any(&|part| part.is(Kind::Given) && part.text() == "item" && !is_cut_short(part))
+    })
+}
+
+/// Whether `whole` is the value, or has it among its texts.
+fn shows(whole: &Expr, value: &Expr) -> bool {
+    let has_it = |part: &Expr| {
+        part.as_text().zip(value.as_text()).is_some_and(|(all, text)| all.contains(text))
+    };
+    whole == value || whole.any(&has_it)
+}
+
+/// Whether a value is too particular to be expected twice by chance.
+fn is_distinctive(value: &Expr) -> bool {
+    value.size() > 3 || value.as_text().is_some_and(|text| text.len() > 7)
 }

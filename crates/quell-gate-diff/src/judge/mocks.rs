@@ -60,10 +60,19 @@ pub(super) fn is_on_double(assertion: &Assertion, run: &Run) -> bool {
     !is_about_calls(assertion) && assertion.claim.subject.spine().any(asks_double)
 }
 
-fn is_about_calls(assertion: &Assertion) -> bool {
+pub(super) fn is_about_calls(assertion: &Assertion) -> bool {
     let mut members = assertion.claim.subject.spine().filter(|link| link.is(Kind::Member));
     members.any(|link| {
-        matches!(link.name(), "calls" | "arguments" | "mock" | "call_args" | "call_args_list")
+        matches!(
+            link.name(),
+            "calls"
+                | "arguments"
+                | "mock"
+                | "call_args"
+                | "call_args_list"
+                | "call_count"
+                | "callCount"
+        ) || link.name().starts_with("called")
     })
 }
 

@@ -8,6 +8,8 @@ mod loss;
 mod mocks;
 mod pairing;
 mod pool;
+mod removal;
+mod rework;
 mod runs;
 mod verdict;
 
@@ -45,7 +47,21 @@ struct Side<'a> {
     test: &'a TestCase,
 }
 
-impl Side<'_> {
+impl<'a> Side<'a> {
+    /// The source of a test from before the change. That of an inherited one is empty.
+    fn old_text(&self) -> &'a str {
+        self.cut_from(&self.file.old_text)
+    }
+
+    fn new_text(&self) -> &'a str {
+        self.cut_from(&self.file.new_text)
+    }
+
+    fn cut_from(&self, text: &'a str) -> &'a str {
+        let place = &self.test.place;
+        text.get(place.span.range()).filter(|_| *place.file == *self.file.path).unwrap_or_default()
+    }
+
     fn found(&self, rule: &'static Rule, line: u32, message: impl Into<String>) -> Found {
         let finding =
             Finding::new(rule, self.file.path, line, message).in_test(self.test.full_name());

@@ -1,11 +1,12 @@
 //! The assertions of new and edited tests, among which a moved assertion may be found.
 
 use quell_core::LanguageId;
-use quell_core::test_model::{Assertion, Claim, Run};
+use quell_core::test_model::{Assertion, Claim, Expr, Run};
 use rustc_hash::FxHashMap;
 
 use super::assertions::stands_for;
 use super::pairing::Pairs;
+use super::rework::is_same_step;
 use crate::versions::Versions;
 
 #[derive(Default)]
@@ -16,7 +17,7 @@ pub(super) struct Pool<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
-    assertion: &'a Assertion,
+    pub assertion: &'a Assertion,
     pub run: &'a Run,
     /// Whether its test did not make this claim before.
     pub is_gained: bool,
@@ -67,13 +68,30 @@ impl<'a> Pool<'a> {
         old: &'p Assertion,
         language: LanguageId,
     ) -> impl Iterator<Item = Entry<'a>> + 'p {
-        let near = old
-            .claim
-            .subject
-            .spine()
-            .take(4)
-            .filter_map(|link| self.entries.get(&link.digest()))
-            .flatten();
-        near.filter(move |entry| stands_for(entry.assertion, old, language)).copied()
+        self.near(old).filter(move |entry| stands_for(entry.assertion, old, language))
+    }
+
+    /// The assertions about the subject of `old`, or about a part or a holder of it.
+    pub fn near<'p>(&'p self, old: &'p Assertion) -> impl Iterator<Item = Entry<'a>> + 'p {
+        let links = old.claim.subject.spine().take(4);
+        links.filter_map(|link| self.entries.get(&link.digest())).flatten().copied()
+    }
+}
+
+impl Entry<'_> {
+    /// Whether it is made in the same state as `old` was in `before`. After a split the steps that
+    /// lead to it are some of the old ones, and after a merge they include them.
+    pub fn follows_the_same_steps(&self, old: &Assertion, before: &Run) -> bool {
+        fn steps<'r>(run: &'r Run, assertion: &Assertion) -> Vec<&'r Expr> {
+            let calls = run.calls[..assertion.calls_before.min(run.calls.len())].iter();
+            let own = calls.filter(|call| call.is_statement && !call.origin.in_setup);
+            let is_bookkeeping = |step: &&Expr| matches!(step.root().name(), "t" | "expect");
+            own.map(|call| &call.expr).filter(|step| !is_bookkeeping(step)).collect()
+        }
+        let is_within = |some: &[&Expr], all: &[&Expr]| {
+            some.iter().all(|step| all.iter().any(|other| is_same_step(step, other)))
+        };
+        let (was, now) = (steps(before, old), steps(self.run, self.assertion));
+        is_within(&was, &now) || is_within(&now, &was)
     }
 }

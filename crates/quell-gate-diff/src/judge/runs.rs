@@ -4,6 +4,7 @@ use quell_core::test_model::{Expr, Kind, Run, Stop, StopKind, TestCase};
 
 use super::difference::{arrows, brief, changed_values};
 use super::pairing::{run_fingerprint, run_traits};
+use super::rework::is_renamed;
 use super::{Found, Judge, Side, mocks};
 use crate::rules;
 
@@ -123,7 +124,7 @@ impl<'a> Judge<'a> {
         found
     }
 
-    fn removed_row(&self, old: Side<'a>, new: Side<'a>, row: &Run) -> Found {
+    fn removed_row(&self, old: Side<'a>, new: Side<'a>, row: &'a Run) -> Found {
         let shown = row.row.as_ref().map(brief).unwrap_or_default();
         // An input that went from a table of bad cases to one of good cases is still tested.
         let input = row.row.as_ref().and_then(|row| row.parts().first());
@@ -136,7 +137,7 @@ impl<'a> Judge<'a> {
                 })
                 .count()
         };
-        let (rule, what) = match self.removed_code(old, row) {
+        let (rule, what) = match self.removed_with_row(old, new, row) {
             Some(name) => {
                 (&rules::REMOVED_WITH_CODE, format!("was removed together with `{name}`"))
             }
@@ -145,10 +146,23 @@ impl<'a> Judge<'a> {
             {
                 (&rules::EXPECTED_CHANGED, "is now tested for another outcome".to_owned())
             }
+            None if is_renamed(old, new) && !shares_a_row(old, new) => {
+                (&rules::TEST_REPLACED, "is gone from a test that now has other rows".to_owned())
+            }
             None => (&rules::ROW_REMOVED, "was removed".to_owned()),
         };
         new.found(rule, new.line(), format!("the table row {shown} {what}"))
     }
+}
+
+/// Whether the new test has a row of the old one, or uses the values of one.
+fn shares_a_row(old: Side, new: Side) -> bool {
+    let takes = |run: &Run, row: &Expr| {
+        let uses = |cell| run.calls.iter().any(|call| call.expr.contains(cell));
+        run.row.as_ref() == Some(row) || row.parts().first().is_some_and(uses)
+    };
+    let mut rows = old.test.runs.iter().filter_map(|run| run.row.as_ref());
+    rows.any(|row| new.test.runs.iter().any(|run| takes(run, row)))
 }
 
 /// Each old run that could run and has changed, with the new run that is most like it.
@@ -187,16 +201,18 @@ fn pair_runs<'a>(old: &'a [Run], new: &'a [Run]) -> Vec<(&'a Run, Option<&'a Run
         }
     }
     // Rows that can no longer be read one by one are all taken to be there, unless the list is cut.
-    let is_cut =
-        |part: &Expr| matches!(part.text(), "slice" | "array_slice" | "filter" | "array_filter");
     let unread = new.iter().find(|run| {
         run.row.as_ref().is_some_and(|row| {
             row.parts()
                 .iter()
-                .any(|cell| cell.spine().any(|link| link.is(Kind::Given)) && !cell.any(&is_cut))
+                .any(|cell| cell.spine().any(|link| link.is(Kind::Given)) && !is_cut_short(cell))
         }) || !run.can_run() && new.len() == 1
     });
     pairs.into_iter().map(|(run, partner)| (run, partner.or(unread))).collect()
+}
+
+pub(super) fn is_cut_short(list: &Expr) -> bool {
+    list.any(&|part| matches!(part.text(), "slice" | "array_slice" | "filter" | "array_filter"))
 }
 
 fn stopped(new: Side, run: &Run, stop: &Stop) -> Found {

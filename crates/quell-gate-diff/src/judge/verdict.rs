@@ -44,11 +44,25 @@ pub(super) fn strength(claim: &Claim) -> u8 {
 pub(super) struct Comparison<'j, 'a> {
     pub judge: &'j Judge<'a>,
     pub old: Side<'a>,
+    pub new: Side<'a>,
     pub before: &'a Run,
     pub after: &'a Run,
 }
 
 impl Comparison<'_, '_> {
+    /// An assertion that is as it was, and that other data in the table now leads past.
+    pub fn of_row(&self, old: &Assertion) -> Option<Verdict> {
+        let is_passed_by = |new: &Assertion| {
+            let is_in_doubt = new.guards.len() > old.guards.len()
+                && self.old.old_text() == self.new.new_text()
+                && !self.old.borrows(old);
+            new.text == old.text && (new.inert == Some(Inert::Unreachable) || is_in_doubt)
+        };
+        (self.before.row != self.after.row && self.after.assertions.iter().any(is_passed_by)).then(
+            || (&rules::INPUT_CHANGED, format!("the row that reached `{}` changed", old.text)),
+        )
+    }
+
     /// `None` when `new` is as good as `old`.
     pub fn of_pair(&self, old: &Assertion, new: &Assertion) -> Option<Verdict> {
         if let Some(verdict) = self.disarmed(old, new) {
@@ -58,6 +72,12 @@ impl Comparison<'_, '_> {
         let weakened = || {
             Some((weakening_rule(was), format!("`{}` became the weaker `{}`", old.text, new.text)))
         };
+        if was.predicate == Predicate::Throws && !now.is_about_error() && self.now_warns(old) {
+            return Some(rewritten(old, new));
+        }
+        if now.predicate == Predicate::Throws && !now.negated && !was.is_about_error() {
+            return Some(changed(old, new));
+        }
         let is_narrowed = was.subject != now.subject
             && now.subject.contains(&was.subject)
             && !was.subject.is_constant();
@@ -137,6 +157,28 @@ impl Comparison<'_, '_> {
             {
                 Some(rewritten(old, new))
             }
+            (Predicate::Contains, Predicate::Contains)
+                if was.negated == now.negated && self.follows_the_source(was, now) =>
+            {
+                Some(changed(old, new))
+            }
+            // Another library, or another way to the value, may not offer the same kind of equality.
+            (Predicate::Equals(_), Predicate::Equals(_))
+                if was.expected == now.expected
+                    && was.negated == now.negated
+                    && (last_step(&was.subject) != last_step(&now.subject)
+                        || self.has_new_library()) =>
+            {
+                Some(rewritten(old, new))
+            }
+            (Predicate::Equals(_), Predicate::HasType)
+                if matches!(was.expected.kind(), Kind::Null | Kind::Undefined)
+                    && !was.negated
+                    && !now.negated
+                    && !now.expected.is(Kind::Text) =>
+            {
+                Some(changed(old, new))
+            }
             _ if strength(&aligned) < strength(was) || is_looser(&now.expected, &was.expected) => {
                 weakened()
             }
@@ -149,6 +191,18 @@ impl Comparison<'_, '_> {
             }
             _ => Some(changed(old, new)),
         }
+    }
+
+    /// Whether the source had the one expected text as a whole string, and now has the other.
+    fn follows_the_source(&self, was: &Claim, now: &Claim) -> bool {
+        let texts = was.expected.as_text().zip(now.expected.as_text());
+        texts.is_some_and(|(was, now)| self.judge.versions.source().swapped_string(was, now))
+    }
+
+    /// Whether the act that had to throw must now give a warning.
+    fn now_warns(&self, old: &Assertion) -> bool {
+        let warning = old.claim.subject.member("warning");
+        self.after.assertions.iter().any(|new| new.is_effective() && new.claim.subject == warning)
     }
 
     /// Whether each entry of an expected map or list now has an assertion of its own.
@@ -178,9 +232,7 @@ impl Comparison<'_, '_> {
             Some(Inert::AfterReturn) => {
                 (&rules::EARLY_RETURN, format!("an early return comes before `{text}`"))
             }
-            Some(Inert::Unreachable) if self.before.row != self.after.row => {
-                (&rules::INPUT_CHANGED, format!("the row that reached `{text}` changed"))
-            }
+
             Some(Inert::Unreachable) => {
                 (&rules::ASSERTION_CONDITIONAL, format!("`{text}` can no longer be reached"))
             }
@@ -297,7 +349,7 @@ pub(super) fn rewritten(old: &Assertion, new: &Assertion) -> Verdict {
     )
 }
 
-fn changed(old: &Assertion, new: &Assertion) -> Verdict {
+pub(super) fn changed(old: &Assertion, new: &Assertion) -> Verdict {
     let (was, now) = (&old.claim, &new.claim);
     let values = differences(&was.expected, &now.expected);
     if was.negated != now.negated

@@ -124,7 +124,14 @@ fn weakening(versions: &Versions, path: &str, old: &Step, new: &Step) -> Option<
                 })
         };
         let kept = project.iter().filter(|known| known.runner == runner && !is_replaced(known));
-        kept.chain(&step.settings)
+        // A word that names no test is the value of an option that Quell does not know.
+        let is_meant = |own: &&Setting| {
+            let is_test = |path: &String| reader.holds_test_code(path) && own.covers(path);
+            !matches!(own.effect, Effect::Include(_))
+                || step.command.contains("NoTests")
+                || versions.after.files.paths().iter().any(is_test)
+        };
+        kept.chain(step.settings.iter().filter(is_meant))
             .map(|setting| {
                 Setting::new(runner, &setting.key, &setting.value, setting.effect.clone())
             })

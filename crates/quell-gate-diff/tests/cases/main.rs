@@ -12,6 +12,8 @@
 //! | `commit` | What was edited so far belongs to the base |
 //! | `says text` | A finding's line, test or message must show this |
 
+mod shuffles;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use quell_core::MemoryFiles;

@@ -162,8 +162,10 @@ fn assert_function(call: &Expr) -> Option<Meaning> {
     {
         return None;
     }
-    let is_strict =
-        module == "assert/strict" || owner == "strict" || module == "chai" && name == "deepEqual";
+    let is_strict = module == "assert/strict"
+        || owner == "strict"
+        || module == "chai" && name == "deepEqual"
+        || is_context && name == "equal";
     let (subject, rest) = call
         .arguments()
         .split_first()

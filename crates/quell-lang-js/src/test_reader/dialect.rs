@@ -190,7 +190,8 @@ fn named_check(call: &Expr) -> Option<Meaning> {
         let found = Matcher::Both(&Matcher::Truthy, &Matcher::TypeNamed("in the document"));
         return Some(Meaning::checks(found.apply(call, &[]), call));
     }
-    let rest = name.strip_prefix("assert").or(name.strip_prefix("expect"))?;
+    let bare = name.trim_start_matches(['$', '_']);
+    let rest = bare.strip_prefix("assert").or(bare.strip_prefix("expect"))?;
     let is_about_types = rest.starts_with("Type")
         || matches!(rest, "Assignable" | "NotAssignable" | "Error" | "Deprecated");
     let (subject, arguments) = call

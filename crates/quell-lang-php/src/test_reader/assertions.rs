@@ -40,6 +40,17 @@ fn own_assertion(call: &Expr, name: &str) -> Vec<Claim> {
     let rest = arguments.get(1..).unwrap_or_default();
     match (name, matchers::of_phpunit(name)) {
         ("", _) => Matcher::Truthy.apply_to(&arguments),
+        ("InternalType", _)
+            if let Some(matcher) =
+                arguments.first().and_then(|it| matchers::of_type_name(it.text())) =>
+        {
+            matcher.apply_to(rest)
+        }
+        ("True", _) if let Some(claims) = arguments.first().and_then(type_check) => claims,
+        // Older versions take a tolerance after the message.
+        ("Equals", _) if let [expected, actual, _, delta, ..] = &arguments[..] => {
+            Matcher::Delta.apply(actual, &[expected.clone(), delta.clone()])
+        }
         ("DatabaseHas", _) => Matcher::Subset.apply(&table(), rest),
         ("DatabaseMissing", _) => Matcher::Not(&Matcher::Subset).apply(&table(), rest),
         ("DatabaseCount", _) => Matcher::Length.apply(&table(), rest),
@@ -76,6 +87,13 @@ fn assertion_on(subject: &Expr, call: &Expr, name: &str) -> Vec<Claim> {
         }
         _ => vec![Claim::unknown(call.name(), subject, arguments)],
     }
+}
+
+/// What `is_string($x)` and its kin say.
+fn type_check(call: &Expr) -> Option<Vec<Claim>> {
+    let name =
+        call.name().strip_prefix("is_").filter(|_| call.is_call() && call.receiver().is_none())?;
+    Some(matchers::of_type_name(name)?.apply_to(call.arguments()))
 }
 
 /// `expectException` and its kin, which are about whatever the test does last.

@@ -74,12 +74,22 @@ pub(super) fn of_pest(name: &str) -> Option<Matcher> {
     })
 }
 
+/// A type as `gettype` and older versions of PHPUnit spell it.
+pub(super) fn of_type_name(name: &str) -> Option<Matcher> {
+    of_type(match name {
+        "integer" => "int",
+        "boolean" => "bool",
+        "double" => "float",
+        other => other,
+    })
+}
+
 fn of_type(name: &str) -> Option<Matcher> {
     let types = [
         "Array", "Bool", "Float", "Int", "Numeric", "Object", "String", "Iterable", "Callable",
         "Scalar",
     ];
-    types.into_iter().find(|known| *known == name).map(TypeNamed)
+    types.into_iter().find(|known| known.eq_ignore_ascii_case(name)).map(TypeNamed)
 }
 
 /// The assertions on a Laravel response or command, less `assert`.

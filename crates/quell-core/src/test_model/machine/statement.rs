@@ -122,12 +122,13 @@ impl Machine<'_> {
         follow: impl FnOnce(&mut Self),
     ) -> Option<Expr> {
         let (depth, exited) = (self.at.guards.len(), std::mem::take(&mut self.at.exited));
-        let calls = self.trace.run.calls.len();
+        let (calls, stops) = (self.trace.run.calls.len(), self.trace.run.stops.len());
         self.at.guards.push(Guard { condition: condition.clone(), by_return: false });
         follow(self);
         let inner = self.at.guards.drain(depth..).nth(1);
         if std::mem::replace(&mut self.at.exited, exited) {
-            return (!self.has_reported_since(calls)).then_some(condition);
+            let is_noticed = self.has_reported_since(calls) || self.trace.run.stops.len() > stops;
+            return (!is_noticed).then_some(condition);
         }
         inner.map(|guard| Expr::binary("&&", condition, guard.condition.negated()))
     }

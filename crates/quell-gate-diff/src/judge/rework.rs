@@ -1,0 +1,93 @@
+//! Tells a test that was written anew from one that only lost something.
+
+use quell_core::test_model::{Assertion, Call, Claim, Expr, Run, TestFile};
+use rustc_hash::FxHashSet;
+
+use super::Side;
+use super::difference::last_step;
+use super::verdict::Comparison;
+use crate::source::terms::fold;
+
+impl Comparison<'_, '_> {
+    /// Whether the test has dropped a good part of the calls that it made, and makes others.
+    pub fn is_written_anew(&self) -> bool {
+        let (old, new) = (own_calls(self.before), own_calls(self.after));
+        let dropped = old.iter().filter(|call| !new.contains(call)).count();
+        dropped * 3 >= old.len()
+            && new.iter().any(|call| !old.iter().any(|known| known.name() == call.name()))
+    }
+
+    /// Whether it has another name, or takes another step in place of one that it took.
+    pub fn has_new_course(&self) -> bool {
+        let has_own_step = |one: &Run, other: &Run| {
+            let is_only_checked = |call: &Call| {
+                !call.is_statement
+                    && call.bound_to.is_none()
+                    && one
+                        .assertions
+                        .iter()
+                        .any(|check| check.origin.test_line == call.origin.test_line)
+            };
+            one.calls
+                .iter()
+                .filter(|call| !call.origin.in_setup && !is_only_checked(call))
+                .any(|call| !other.calls.iter().any(|known| is_same_step(&known.expr, &call.expr)))
+        };
+        is_renamed(self.old, self.new)
+            || has_own_step(self.before, self.after) && has_own_step(self.after, self.before)
+    }
+
+    /// Whether the test became a table that makes the claim of `old` as often, for other inputs.
+    pub fn has_as_many_in_rows(&self, old: &Assertion) -> bool {
+        let is_alike = |other: &&Assertion| {
+            let restated = Claim { subject: old.claim.subject.clone(), ..other.claim.clone() };
+            other.is_effective()
+                && restated == old.claim
+                && last_step(&other.claim.subject) == last_step(&old.claim.subject)
+        };
+        let count = |side: Side| {
+            let runs = side.test.runs.iter().filter(|run| run.can_run());
+            runs.flat_map(|run| &run.assertions).filter(is_alike).count()
+        };
+        self.before.row.is_none() && self.after.row.is_some() && count(self.new) >= count(self.old)
+    }
+
+    /// Whether the file had several ways to assert, and has none of them now.
+    pub fn has_new_library(&self) -> bool {
+        fn functions(file: &TestFile) -> FxHashSet<&str> {
+            let checks = file.tests.iter().flat_map(|test| &test.body().assertions);
+            checks.filter_map(|one| Some(one.text.split_once('(')?.0)).collect()
+        }
+        let (old, new) = (functions(&self.old.file.old), functions(&self.new.file.new));
+        old.len() > 1 && old.is_disjoint(&new)
+    }
+
+    /// Whether `new` expects something that the test did not.
+    pub fn is_fresh(&self, new: &Assertion) -> bool {
+        let expects_the_same = |old: &Assertion| {
+            let (was, now) = (&old.claim, &new.claim);
+            old.text == new.text
+                || was.expected == now.expected
+                    && was.negated == now.negated
+                    && was.subject.name() == now.subject.name()
+        };
+        !self.before.assertions.iter().any(expects_the_same)
+    }
+}
+
+pub(super) fn is_renamed(old: Side, new: Side) -> bool {
+    let title = |side: Side| fold(&side.test.name).trim_start_matches("test").to_owned();
+    title(old) != title(new)
+}
+
+/// Whether two calls differ at most in the functions that they hand over.
+pub(super) fn is_same_step(one: &Expr, other: &Expr) -> bool {
+    fn values(call: &Expr) -> impl Iterator<Item = &Expr> {
+        call.parts().iter().filter(|part| !part.is_function())
+    }
+    one == other || values(one).eq(values(other))
+}
+
+fn own_calls(run: &Run) -> Vec<&Expr> {
+    run.calls.iter().filter(|call| !call.origin.in_setup).map(|call| &call.expr).collect()
+}
