@@ -105,6 +105,22 @@ impl Script {
         steps.chain([&self.act])
     }
 
+    /// The classes, functions and schemas that the script names, in order and with repeats.
+    pub fn symbols(&self) -> Vec<&Symbol> {
+        let mut symbols = Vec::new();
+        for value in self.values() {
+            value.visit(&mut |part| {
+                if let Value::Symbol(symbol)
+                | Value::New { class: symbol, .. }
+                | Value::Validate { schema: symbol, .. } = part
+                {
+                    symbols.push(symbol);
+                }
+            });
+        }
+        symbols
+    }
+
     pub fn is_async(&self) -> bool {
         self.values()
             .any(|value| value.any(&|part| matches!(part, Value::Await(_) | Value::DrainAsync(_))))

@@ -101,7 +101,7 @@ pub(crate) fn at_edge(requirement: &Requirement, meets: bool, like: Option<&Valu
             values
         }
         (Requirement::Length(relation, limit), _) => {
-            let wanted = [*limit, limit + 1, limit - 1]
+            let wanted = [*limit, limit.saturating_add(1), limit.saturating_sub(1)]
                 .into_iter()
                 .find(|&length| length >= 0 && is_wanted(*relation, length as f64, *limit as f64));
             let likes = match like.filter(|like| like.length().is_some()) {
@@ -189,6 +189,11 @@ mod tests {
             members().prop_map(Requirement::OneOf),
             members().prop_map(Requirement::NoneOf),
         ]
+    }
+
+    #[test]
+    fn no_value_is_made_for_the_greatest_length() {
+        assert_eq!(at_edge(&Requirement::Length(Relation::AtMost, i64::MAX), false, None), []);
     }
 
     proptest! {

@@ -70,8 +70,10 @@ fn write(tree: &Hir, rng: &mut Option<Rng>, text: &mut String) {
             );
         }
         HirKind::Repetition(repetition) => {
-            let times =
-                (repetition.min + below(rng, 3) as u32).min(repetition.max.unwrap_or(u32::MAX));
+            let times = repetition
+                .min
+                .saturating_add(below(rng, 3) as u32)
+                .min(repetition.max.unwrap_or(u32::MAX));
             (0..times.min(MAX_REPEATS)).for_each(|_| {
                 if text.len() < 4096 {
                     write(&repetition.sub, rng, text);

@@ -15,8 +15,8 @@ pub(crate) struct Pool {
 
 impl Pool {
     /// Keeps an object that is lighter than any known, or that was made in a new way.
-    /// `cost` says how unnatural its making is. Says whether it is now the class's first choice.
-    pub(crate) fn offer(&mut self, class: &str, value: Value, cost: u32, is_novel: bool) -> bool {
+    /// `cost` says how unnatural its making is.
+    pub(crate) fn offer(&mut self, class: &str, value: Value, cost: u32, is_novel: bool) {
         let cost = cost + weight(&value) / 8;
         let known = self.instances.entry(short(class).to_owned()).or_default();
         let is_best = known.first().is_none_or(|(best, _)| cost < *best);
@@ -24,7 +24,6 @@ impl Pool {
             known.insert(known.partition_point(|(other, _)| *other <= cost), (cost, value));
             known.truncate(INSTANCES_PER_CLASS);
         }
-        is_best
     }
 
     /// The most natural first.

@@ -47,26 +47,12 @@ impl Collection {
                 let below = if is_recursive { "**/*.*" } else { "*.*" };
                 let mut specs = [settings.get("spec"), command.paths()].concat();
                 specs.extend(specs.is_empty().then(|| "test".to_owned()));
-                let as_glob = |it: String| {
-                    if it.contains('*') || !paths::extension(&it).is_empty() {
-                        it
-                    } else {
-                        format!("{it}/{below}")
-                    }
-                };
-                (Vec::new(), specs.into_iter().map(as_glob).collect(), Vec::new())
+                (Vec::new(), as_globs(specs, below), Vec::new())
             }
             Framework::NodeTest => {
-                let as_glob = |it: String| {
-                    if it.contains('*') || !paths::extension(&it).is_empty() {
-                        it
-                    } else {
-                        format!("{it}/**/*.*")
-                    }
-                };
                 let defaults =
                     vec!["**/test/**/*.*", "**/*[._-]test.*", "**/test-*.*", "**/test.*"];
-                (Vec::new(), command.paths().into_iter().map(as_glob).collect(), defaults)
+                (Vec::new(), as_globs(command.paths(), "**/*.*"), defaults)
             }
         };
         let patterns: Vec<Regex> =
@@ -96,6 +82,12 @@ impl Collection {
         });
         self.roots.iter().map(String::as_str).chain(fixed).filter(|folder| !folder.is_empty())
     }
+}
+
+/// A folder among `specs` stands for the files that match `below` inside it.
+fn as_globs(specs: Vec<String>, below: &str) -> Vec<String> {
+    let is_folder = |spec: &str| !spec.contains('*') && paths::extension(spec).is_empty();
+    specs.into_iter().map(|it| if is_folder(&it) { format!("{it}/{below}") } else { it }).collect()
 }
 
 /// The glob library has braces where the runners also have `(a|b)` and `?(a|b)`.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use quell_core::plan::{PrintedTest, PrintedTests, TestPlan};
 use quell_core::syntax::NodeExt;
-use quell_core::{Edit, Files, Span, Value, apply_edits};
+use quell_core::{Edit, Files, Span, apply_edits};
 use tree_sitter::Node;
 
 use super::expression::quoted;
@@ -99,18 +99,8 @@ pub fn print_tests(
 
 /// The file under test, which the acts name.
 fn source_of(plans: &[TestPlan]) -> Option<String> {
-    let mut found = None;
-    for value in plans.iter().flat_map(|plan| plan.script.values()) {
-        value.visit(&mut |part| {
-            if let Value::Symbol(symbol)
-            | Value::New { class: symbol, .. }
-            | Value::Validate { schema: symbol, .. } = part
-            {
-                found = found.or(origin(symbol).file);
-            }
-        });
-    }
-    found.map(str::to_owned)
+    let mut symbols = plans.iter().flat_map(|plan| plan.script.symbols());
+    symbols.find_map(|symbol| origin(symbol).file).map(str::to_owned)
 }
 
 /// A group of this title that runs, and whose closing brace is on a line of its own.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use quell_core::paths::below;
 use quell_core::plan::{Expectation, PrintedTest, PrintedTests, TestPlan};
-use quell_core::{Edit, Files, Span, Symbol, Value, apply_edits};
+use quell_core::{Edit, Files, Span, Symbol, apply_edits};
 
 use super::expression::{Printer, Target};
 use super::habits::{Habits, Marker};
@@ -87,18 +87,7 @@ fn skeleton(path: &str, plans: &[TestPlan], package: &Package, typical: &str) ->
 
 /// The classes and functions that the plans name.
 fn symbols(plans: &[TestPlan]) -> BTreeSet<&Symbol> {
-    let mut symbols = BTreeSet::new();
-    for value in plans.iter().flat_map(|plan| plan.script.values()) {
-        value.visit(&mut |part| {
-            if let Value::Symbol(symbol)
-            | Value::New { class: symbol, .. }
-            | Value::Validate { schema: symbol, .. } = part
-            {
-                symbols.insert(symbol);
-            }
-        });
-    }
-    symbols
+    plans.iter().flat_map(|plan| plan.script.symbols()).collect()
 }
 
 /// Lines that load the code under test, in a project where nothing else does.

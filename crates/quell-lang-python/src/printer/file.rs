@@ -189,17 +189,8 @@ fn takes_fixtures(plan: &TestPlan) -> bool {
 fn model<'p>(project: &'p Project<'p>, path: &str, plans: &[TestPlan]) -> Option<&'p Source> {
     let is_neighbour =
         |other: &&String| split(other).0 == split(path).0 && is_test_file(other) && *other != path;
-    let mut tested = None;
-    for value in plans.iter().flat_map(|plan| plan.script.values()) {
-        value.visit(&mut |part| {
-            if let Value::Symbol(symbol)
-            | Value::New { class: symbol, .. }
-            | Value::Validate { schema: symbol, .. } = part
-            {
-                tested = tested.or_else(|| project.module(&symbol.module));
-            }
-        });
-    }
+    let mut symbols = plans.iter().flat_map(|plan| plan.script.symbols());
+    let tested = symbols.find_map(|symbol| project.module(&symbol.module));
     project
         .files
         .under(split(path).0)
