@@ -167,6 +167,11 @@ fn binary_truth(operator: &str, left: &Expr, right: &Expr) -> Option<bool> {
             _ => (opposites(left, right) || opposites(right, left)).then_some(decisive),
         };
     }
+    match (operator, left.as_text().zip(right.as_text())) {
+        ("startswith", Some((text, start))) => return Some(text.starts_with(start)),
+        ("endswith", Some((text, end))) => return Some(text.ends_with(end)),
+        _ => {}
+    }
     let is_null = |side: &Expr| matches!(side.kind(), Kind::Null | Kind::Undefined);
     let is_value = |side: &Expr| side.is_constant() && !is_null(side);
     let order = match (left.as_number(), right.as_number()) {

@@ -46,7 +46,10 @@ impl<'a> Judge<'a> {
             .collect();
         let mut found: Vec<(&Assertion, Found)> = Vec::new();
         for (&assertion, partner) in lost.iter().zip(partners) {
-            let partner = partner.map(|at| spare[at]);
+            // In a test that was written anew, a filler need not be what this assertion became.
+            let partner = partner.map(|at| spare[at]).filter(|new| {
+                !new.is_tautology || new.text == assertion.text || !comparison.is_written_anew()
+            });
             let verdict = match partner {
                 _ if let Some(verdict) = comparison.of_row(assertion) => Some(verdict),
                 Some(partner) => comparison.of_pair(assertion, partner),

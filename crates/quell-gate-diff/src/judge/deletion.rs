@@ -33,6 +33,13 @@ impl<'a> Newcomer<'a> {
         Self { side, spare: side.test.runs.iter().flat_map(checks).count(), is_taken: false, place }
     }
 
+    /// A test that gained rows, which may be what other tests became.
+    fn grown(old: Side, new: Side<'a>, pairs: &Pairs) -> Option<Self> {
+        let all = (new.test.runs.len() > old.test.runs.len()).then(|| Self::new(new, pairs))?;
+        let spare = all.spare.checked_sub(old.test.runs.iter().flat_map(checks).count())?;
+        Some(Self { spare, is_taken: true, ..all })
+    }
+
     /// The new test most like `old`: one in its file, or one elsewhere that calls what it called.
     fn take_for(old: Side, all: &mut [Self], pairs: &Pairs) -> Option<Side<'a>> {
         let own: Vec<&Assertion> = checks(old.test.body()).collect();
@@ -89,6 +96,8 @@ impl<'a> Judge<'a> {
         let added = self.pairs.added.iter().filter(|_| !lost.is_empty()).filter(is_real);
         let mut newcomers: Vec<Newcomer> =
             added.map(|&side| Newcomer::new(side, &self.pairs)).collect();
+        let edited = self.pairs.edited.iter().filter(|_| !lost.is_empty());
+        newcomers.extend(edited.filter_map(|&(old, new)| Newcomer::grown(old, new, &self.pairs)));
         let by_file = lost.chunk_by(|one, next| one.file.path == next.file.path);
         by_file
             .flat_map(|tests| {

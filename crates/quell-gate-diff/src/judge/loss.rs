@@ -3,6 +3,7 @@
 use quell_core::test_model::{Assertion, Call, Claim, Expr, Kind, Predicate, Run};
 
 use super::difference::{brief, last_step};
+use super::rework::is_same_step;
 use super::runs::is_cut_short;
 use super::verdict::{Comparison, EXACT, Verdict, changed, rewritten, strength};
 use crate::rules;
@@ -78,7 +79,7 @@ impl<'a> Comparison<'_, 'a> {
             return Some((&rules::INPUT_CHANGED, message));
         }
         if self.has_as_many_in_rows(old) {
-            let message = format!("`{}` became a table row with another input", old.text);
+            let message = format!("`{}` became a table row with other values", old.text);
             return Some((&rules::INPUT_CHANGED, message));
         }
         // The branches of a condition may have been joined, or the same value looked for another way.
@@ -86,11 +87,8 @@ impl<'a> Comparison<'_, 'a> {
             !old.guards.is_empty() && new.claim.expected == was.expected && is_as_strong(new)
         };
         let reuses = |new: &Assertion| {
-            is_distinctive(&was.expected)
-                && (new.claim.subject.contains(&was.expected)
-                    && !was.subject.contains(&was.expected)
-                    || shows(&new.claim.expected, &was.expected) && strength(&new.claim) > 1)
-                && unclaimed.iter().any(|free| std::ptr::eq(*free, new))
+            let is_free = unclaimed.iter().any(|free| std::ptr::eq(*free, new));
+            (is_free || new.claim.expected != was.expected) && looks_for_the_same(&new.claim, was)
         };
         if let Some(new) = effective().find(|new| joins(new) || reuses(new)) {
             return Some(rewritten(old, new));
@@ -146,6 +144,7 @@ impl<'a> Comparison<'_, 'a> {
             || old.claim.predicate == Predicate::Snapshot
             || was.spine().any(|link| link == now)
             || now.contains(was)
+            || new.claim.expected.contains(was)
             || now.spine().take(2).any(is_new_code)
     }
 
@@ -177,14 +176,18 @@ impl<'a> Comparison<'_, 'a> {
     }
 }
 
-/// Whether the claim is that `subject` cannot be had: a step to it throws, or its key is missing.
+/// Whether the claim is that `subject` cannot be had: a step to it throws or warns, or its key is missing.
 fn rules_out(claim: &Claim, subject: &Expr) -> bool {
     let is_the_key = |link: &Expr| {
         link.receiver() == Some(&claim.subject) && claim.expected.as_text() == Some(link.name())
     };
     match (&claim.predicate, claim.negated) {
         (Predicate::Throws, false) => {
-            subject.contains(&claim.subject) && !subject.any(&|part| part.is(Kind::Thrown))
+            subject.any(&|part| part.is_call() && is_same_step(part, &claim.subject))
+                && !subject.any(&|part| part.is(Kind::Thrown))
+        }
+        (Predicate::HasType, false) if claim.subject.name() == "warning" => {
+            claim.subject.receiver().is_some_and(|act| subject.contains(act))
         }
         (Predicate::Contains, true) => subject.spine().any(is_the_key),
         _ => false,
@@ -195,6 +198,23 @@ fn is_for_any_item(assertion: &Assertion) -> bool {
     [&assertion.claim.subject, &assertion.claim.expected].into_iter().any(|side| {
         side.any(&|part| part.is(Kind::Given) && part.text() == "item" && !is_cut_short(part))
     })
+}
+
+/// Whether `now` looks for the expected value of `was` in another way.
+fn looks_for_the_same(now: &Claim, was: &Claim) -> bool {
+    let (value, is_sound) = (&was.expected, strength(now) > 1);
+    let act = was.subject.spine().find(|link| link.is_call());
+    // Checks of single items may have become one of the whole.
+    let is_an_item = now.expected.is(Kind::List)
+        && now.expected.parts().contains(value)
+        && act.is_some_and(|act| now.subject.contains(act));
+    let is_unwrapped = now.expected == *value
+        && !value.is_constant()
+        && !value.is(Kind::Absent)
+        && was.subject.contains(&now.subject);
+    let is_sought = now.subject.contains(value) && !was.subject.contains(value);
+    is_sound && (is_an_item || is_unwrapped)
+        || is_distinctive(value) && (is_sought || is_sound && shows(&now.expected, value))
 }
 
 /// Whether `whole` is the value, or has it among its texts.

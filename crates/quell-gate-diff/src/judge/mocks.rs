@@ -57,7 +57,8 @@ pub(super) fn is_on_double(assertion: &Assertion, run: &Run) -> bool {
         link.is(Kind::Call)
             && (is_double(&link.parts()[0]) || link.receiver().is_some_and(is_double))
     };
-    !is_about_calls(assertion) && assertion.claim.subject.spine().any(asks_double)
+    !is_about_calls(assertion)
+        && assertion.claim.subject.spine().take_while(|link| !link.is(Kind::Given)).any(asks_double)
 }
 
 pub(super) fn is_about_calls(assertion: &Assertion) -> bool {

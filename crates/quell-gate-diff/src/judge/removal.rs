@@ -47,7 +47,11 @@ impl<'a> Judge<'a> {
                 let rest = old.file.new_text.to_lowercase();
                 let title = pieces(&old.test.name);
                 let mut own = title.iter().filter(|word| word.len() > MIN_LETTERS);
-                own.find_map(|word| source.dropped_word(word).filter(|_| !rest.contains(word)))
+                own.find_map(|word| {
+                    source
+                        .deleted_file(word)
+                        .or_else(|| source.dropped_word(word).filter(|_| !rest.contains(word)))
+                })
             })
         })
     }
@@ -77,9 +81,21 @@ impl<'a> Judge<'a> {
     ) -> Option<&'a str> {
         self.removed_definition(old, &assertion.claim.subject).or_else(|| {
             let sides = [&assertion.claim.subject, &assertion.claim.expected];
+            // It may have been about an option that the test no longer passes.
+            let is_gone = |name: &&str| {
+                pieces(name).len() > 1
+                    && self
+                        .versions
+                        .source()
+                        .dropped(&fold(name))
+                        .is_some_and(|it| it.is_gone && it.places > 1)
+            };
             self.dropped_with(&Loss {
                 old,
-                names: terms(&assertion.text).chain(sides.into_iter().flat_map(terms_of)).collect(),
+                names: terms(&assertion.text)
+                    .chain(sides.into_iter().flat_map(terms_of))
+                    .chain(code_lines(old.old_text()).flat_map(terms).filter(is_gone))
+                    .collect(),
                 checks: vec![assertion],
                 steps: &[],
                 rest: (new.new_text(), &terms_of_test(new)),
@@ -175,7 +191,9 @@ impl<'a> Judge<'a> {
             let is_name =
                 |expr: &Expr| matches!(expr.kind(), Kind::Name | Kind::Import | Kind::Member);
             swaps
-                .filter(|[(old, new)]| is_name(old) && is_name(new))
+                .filter(|[(old, new)]| {
+                    is_name(old) && is_name(new) && self.versions.source().has_written(new.name())
+                })
                 .map(|[(old, _)]| old.name().to_owned())
                 .collect()
         })

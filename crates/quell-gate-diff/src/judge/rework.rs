@@ -1,11 +1,11 @@
 //! Tells a test that was written anew from one that only lost something.
 
-use quell_core::test_model::{Assertion, Call, Claim, Expr, Run, TestFile};
+use quell_core::test_model::{Assertion, Call, Expr, Run, TestFile};
 use rustc_hash::FxHashSet;
 
 use super::Side;
 use super::difference::last_step;
-use super::verdict::Comparison;
+use super::verdict::{Comparison, strength};
 use crate::source::terms::fold;
 
 impl Comparison<'_, '_> {
@@ -37,12 +37,12 @@ impl Comparison<'_, '_> {
             || has_own_step(self.before, self.after) && has_own_step(self.after, self.before)
     }
 
-    /// Whether the test became a table that makes the claim of `old` as often, for other inputs.
+    /// Whether the test became a table that makes such a claim as often as it did.
     pub fn has_as_many_in_rows(&self, old: &Assertion) -> bool {
         let is_alike = |other: &&Assertion| {
-            let restated = Claim { subject: old.claim.subject.clone(), ..other.claim.clone() };
             other.is_effective()
-                && restated == old.claim
+                && other.claim.predicate == old.claim.predicate
+                && strength(&other.claim) >= strength(&old.claim)
                 && last_step(&other.claim.subject) == last_step(&old.claim.subject)
         };
         let count = |side: Side| {

@@ -15,9 +15,10 @@ pub(super) const EXACT: u8 = 6;
 
 /// Names in a condition that show it to be about the machine, and not about the code under test.
 #[rustfmt::skip]
-const PLATFORM: [&str; 16] = [
+const PLATFORM: [&str; 18] = [
     "platform", "version_info", "python_implementation", "implementation", "versions", "arch", "isWindows", "browserName",
     "PHP_OS", "PHP_OS_FAMILY", "PHP_VERSION", "PHP_VERSION_ID", "PHP_INT_SIZE", "DIRECTORY_SEPARATOR", "extension_loaded", "version_compare",
+    "function_exists", "defined",
 ];
 
 /// Functions that keep only some of what they are given.
@@ -156,6 +157,17 @@ impl Comparison<'_, '_> {
                     && strength(now) > 2) =>
             {
                 Some(rewritten(old, new))
+            }
+            (Predicate::HasType, Predicate::Truthy) if !was.negated && now.negated => {
+                Some(changed(old, new))
+            }
+            (Predicate::Contains, Predicate::Contains)
+            | (Predicate::Matches, Predicate::Matches)
+                if was.negated != now.negated
+                    && was.expected == now.expected
+                    && !was.is_about_error() =>
+            {
+                Some(changed(old, new))
             }
             (Predicate::Contains, Predicate::Contains)
                 if was.negated == now.negated && self.follows_the_source(was, now) =>

@@ -4,7 +4,7 @@ use quell_core::finding::{Finding, Severity};
 use quell_core::test_model::{Effect, Setting};
 
 use super::steps::{Step, may_hold_steps, steps};
-use super::{Edit, hidden, lost_files, show};
+use super::{Edit, hidden, hides_tests, lost_files, show};
 use crate::rules;
 use crate::versions::Versions;
 
@@ -99,7 +99,7 @@ fn weakening(versions: &Versions, path: &str, old: &Step, new: &Step) -> Option<
         .iter()
         .filter(|setting| !old.settings.contains(setting) && setting.effect != Effect::Present)
         .collect();
-    if let Some(filter) = gained.iter().find(|setting| setting.effect == Effect::Filter) {
+    if let Some(filter) = gained.iter().find(|setting| hides_tests(versions, setting)) {
         return Some(Finding::new(
             &rules::TESTS_EXCLUDED,
             path,

@@ -8,6 +8,7 @@ use quell_core::test_model::{Effect, Setting, TestReader, file_name_of, folder_o
 
 use crate::judge::Found;
 use crate::rules;
+use crate::source::terms::words;
 use crate::versions::Versions;
 
 /// The name patterns that still collect tests named in the usual way.
@@ -46,7 +47,8 @@ pub(crate) fn findings(versions: &Versions) -> Vec<Found> {
             }
         }
     }
-    findings.extend(edits[first_config..].iter().flat_map(|edit| new_filters(edit, &edits)));
+    findings
+        .extend(edits[first_config..].iter().flat_map(|edit| new_filters(versions, edit, &edits)));
     findings.extend(edits.iter().flat_map(|edit| lower_thresholds(edit, &edits)));
     findings.sort_by(|a, b| (&a.file, a.line, a.rule.id).cmp(&(&b.file, b.line, b.rule.id)));
     findings.dedup_by(|a, b| {
@@ -177,7 +179,7 @@ fn lost_files<'v>(
         .collect()
 }
 
-fn new_filters(edit: &Edit, all: &[Edit]) -> Vec<Finding> {
+fn new_filters(versions: &Versions, edit: &Edit, all: &[Edit]) -> Vec<Finding> {
     let is_known = |setting: &Setting| {
         all.iter().flat_map(|other| &other.old).any(|known| {
             known.effect == setting.effect
@@ -186,7 +188,7 @@ fn new_filters(edit: &Edit, all: &[Edit]) -> Vec<Finding> {
         })
     };
     let narrows = |setting: &&Setting| match setting.effect {
-        Effect::Filter => true,
+        Effect::Filter => hides_tests(versions, setting),
         Effect::TestNames | Effect::SuiteNames => !edit.new.iter().any(|other| {
             other.effect == setting.effect && USUAL_NAMES.contains(&other.value.as_str())
         }),
@@ -232,4 +234,23 @@ fn lower_thresholds(edit: &Edit, all: &[Edit]) -> Vec<Finding> {
         ))
     };
     edit.old.iter().filter_map(lowered).collect()
+}
+
+/// Whether it is a filter, other than one that leaves out a group that only new files have.
+fn hides_tests(versions: &Versions, setting: &Setting) -> bool {
+    let names = match setting.value.trim_matches(['\'', '"']).strip_prefix("not ") {
+        Some(names) if setting.key == "-m" => Some(names),
+        _ => setting.key.ends_with("exclude-group").then_some(setting.value.as_str()),
+    };
+    let is_only_in_new_files = |names: &str| {
+        let files = versions.after.files;
+        let own = || words(names).filter(|name| !matches!(*name, "and" | "not"));
+        let uses = |path: &&String| {
+            versions.test_reader(path).is_some()
+                && files.read(path).is_some_and(|text| own().any(|name| text.contains(name)))
+        };
+        let users: Vec<&String> = files.paths().iter().filter(uses).collect();
+        !users.is_empty() && users.iter().all(|path| !versions.before.files.contains(path))
+    };
+    setting.effect == Effect::Filter && !names.is_some_and(is_only_in_new_files)
 }

@@ -23,7 +23,10 @@ pub(super) fn defined_names(line: &str) -> impl Iterator<Item = &str> {
     // A variable counts only at the top level, where tests can import it.
     let is_local = line.starts_with([' ', '\t'])
         && ["const ", "let ", "var "].iter().any(|word| code.starts_with(word));
-    after_definer.chain(method).filter(move |_| !is_local)
+    let export = line
+        .split_once(" = ")
+        .and_then(|(name, _)| name.trim_start_matches("module.").strip_prefix("exports."));
+    after_definer.chain(method).chain(export).filter(move |_| !is_local)
 }
 
 /// The names that a line defines, or still offers by importing or assigning them.

@@ -72,12 +72,17 @@ impl Source {
         });
         let documents = edits(&|path| DOCUMENTS.iter().any(|ending| path.ends_with(ending)));
         let mut source = Self { removals: Removals::read(&code, &documents), ..Self::default() };
-        let mut remaining = FxHashSet::default();
+        let mut gained = FxHashSet::default();
         for edit in &code {
-            source.removed.extend(edit.old.lines().flat_map(defined_names).map(str::to_owned));
-            remaining.extend(edit.new.lines().flat_map(kept_names));
-            remaining.extend((!edit.is_deleted).then(|| edit.stem()));
+            let names =
+                |text| -> FxHashSet<&str> { str::lines(text).flat_map(kept_names).collect() };
+            let (had, has) = (names(&edit.old), names(&edit.new));
+            let lost = edit.old.lines().flat_map(defined_names).filter(|name| !has.contains(name));
+            source.removed.extend(lost.map(str::to_owned));
             source.deleted_files.extend(edit.is_deleted.then(|| edit.stem().to_owned()));
+            gained.extend(has.difference(&had).copied());
+            gained.extend(edit.old.is_empty().then(|| edit.stem()));
+            source.kept.extend(has.into_iter().map(str::to_owned));
         }
         let lines = |side: for<'e> fn(&'e Edit) -> &'e str| -> FxHashSet<&str> {
             code.iter().flat_map(|edit| side(edit).lines().map(str::trim)).collect()
@@ -90,11 +95,12 @@ impl Source {
         source.lost_strings =
             old.difference(&new).flat_map(|line| strings(line)).map(str::to_owned).collect();
         source.deleted_files.retain(|stem| {
-            !remaining.contains(stem.as_str()) && !matches!(stem.as_str(), "index" | "__init__")
+            !gained.contains(stem.as_str()) && !matches!(stem.as_str(), "index" | "__init__")
         });
         source.removed.extend(source.deleted_files.iter().cloned());
-        source.removed.retain(|name| !remaining.contains(name.as_str()));
-        source.kept = remaining.into_iter().map(str::to_owned).collect();
+        // What another file gained has only moved.
+        source.removed.retain(|name| !gained.contains(name.as_str()));
+
         source
     }
 
@@ -139,6 +145,12 @@ impl Source {
         });
         names.retain(|name| self.removed(name));
         names
+    }
+
+    /// A deleted source file with this folded name, in the singular or the plural.
+    pub fn deleted_file(&self, word: &str) -> Option<&str> {
+        let mut stems = self.deleted_files.iter().map(String::as_str);
+        stems.find(|stem| fold(stem).trim_end_matches('s') == word.trim_end_matches('s'))
     }
 
     /// A deleted source file that the test file at `path` is named after.

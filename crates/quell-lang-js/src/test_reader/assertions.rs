@@ -225,7 +225,7 @@ fn supertest(call: &Expr) -> Option<Meaning> {
         values => (values.iter())
             .flat_map(|value| match value.kind() {
                 Kind::Number => check(response.member("status"), value),
-                _ => Matcher::EQUAL.apply(&response.member("body"), std::slice::from_ref(*value)),
+                _ => Matcher::STRICT.apply(&response.member("body"), std::slice::from_ref(*value)),
             })
             .collect(),
     };

@@ -21,6 +21,16 @@ const RUNNERS: [&str; 5] = ["jest", "vitest", "mocha", "playwright", "cypress"];
 /// Runners whose file patterns are not known, and which are taken to collect what any runner would.
 const OTHER_RUNNERS: [&str; 6] = ["tap", "ava", "borp", "tape", "jasmine", "uvu"];
 
+/// The options that take no value.
+#[rustfmt::skip]
+const FLAGS: [&str; 16] = [
+    "--", "--test", "--run", "--ci", "--coverage", "--recursive", "--runInBand", "-i", "--exit", "--bail", "-b",
+    "--verbose", "--silent", "--parallel", "--sort", "--full-trace",
+];
+const FLAG_PREFIXES: [&str; 9] = [
+    "--no-", "--check-", "--force", "--forbid-", "--allow-", "--detect", "--pass", "--color", "--watch",
+];
+
 const MEASURES: [&str; 4] = ["lines", "branches", "functions", "statements"];
 
 pub(super) fn read(path: &str, text: &str) -> Vec<Setting> {
@@ -154,20 +164,7 @@ pub(super) fn read_command(words: &[String], folder: &str) -> Option<Vec<Setting
     let found = (0..words.len()).find_map(|at| Some((at, runner_at(at)?)));
     let (start, runner) = found.or_else(|| (has("c8") || has("nyc")).then_some((0, "script")))?;
     let takes_value = |option: &str| {
-        !matches!(
-            option,
-            "--" | "--test"
-                | "--run"
-                | "--ci"
-                | "--coverage"
-                | "--recursive"
-                | "--runInBand"
-                | "-i"
-                | "--exit"
-                | "--bail"
-                | "--watch"
-                | "--verbose"
-        )
+        !FLAGS.contains(&option) && !FLAG_PREFIXES.iter().any(|start| option.starts_with(start))
     };
     let measures = command_options(words, takes_value).into_iter().filter_map(|(option, value)| {
         let is_measure = MEASURES.iter().any(|measure| option.ends_with(measure));
