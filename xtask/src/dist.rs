@@ -12,7 +12,7 @@ use crate::tools;
 /// Build the wheel and the npm tarball into target/dist
 #[derive(clap::Args)]
 pub struct Args {
-    /// Then try each way to install, package the libraries, and run the embedding example
+    /// Then try each way to install, package the libraries, and build them as an embedder would
     #[arg(long)]
     check: bool,
     /// The cargo profile to build with
@@ -33,8 +33,18 @@ pub fn run(args: Args) -> Result<()> {
     if args.check {
         check_installs(&wheel, &tarball, &args.profile)?;
         let libraries = ["--workspace", "--exclude", "xtask", "--exclude", "quell-cli"];
-        command("cargo").arg("package").args(libraries).run()?;
+        // A packaged crate has no profile of the workspace's, and would build every dependency anew.
+        command("cargo")
+            .arg("package")
+            .args(libraries)
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
+            .run()?;
         run_embedding_example()?;
+        for language in ["python", "javascript", "php"] {
+            let alone =
+                ["--package", "quell-engine", "--no-default-features", "--features", language];
+            command("cargo").arg("check").args(alone).run()?;
+        }
     }
     Ok(())
 }

@@ -64,7 +64,7 @@ fn commands(quell: &Path) -> Result<String> {
 
 fn settings(schema: &Value) -> Result<String> {
     let mut page = "# Settings\n\n\
-        An ordinary project needs none. They live in `quell.toml`, or under `[tool.quell]` in \
+        An ordinary project needs none. They live in `quell.toml` or, where there is none, under `[tool.quell]` in \
         `pyproject.toml`, and an unknown key is an error. `quell schema` prints their JSON schema \
         for an editor; [quell.schema.json](../quell.schema.json) is a copy.\n\n\
         | Key | Type | Default | Meaning |\n|---|---|---|---|\n"

@@ -39,11 +39,11 @@ impl Progress {
         if self.bar.is_hidden() {
             return self.log(label);
         }
+        self.bar.set_position(0);
+        self.bar.set_length(steps.unwrap_or_default() as u64);
         let template = if steps.is_some() { COUNTED } else { UNCOUNTED };
         self.bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
         self.bar.set_message(label);
-        self.bar.set_position(0);
-        self.bar.set_length(steps.unwrap_or_default() as u64);
         self.bar.enable_steady_tick(Duration::from_millis(120));
     }
 

@@ -158,7 +158,7 @@ final class Job
     {
         $error = error_get_last();
         $isFatal = (($error['type'] ?? 0) & (E_ERROR | E_PARSE | E_COMPILE_ERROR | E_CORE_ERROR)) !== 0;
-        $output = preg_replace(['/^PHPUnit \d.*$/m', '/\s+/'], ' ', $this->output);
+        $output = preg_replace(['/^(PHPUnit |#)\d.*$/m', '/\s+/'], ' ', $this->output);
         $this->reportEnvironment();
         $this->channel->send(['end' => [
             'message' => $isFatal ? $error['message'] : (trim($output) ?: 'the process ended'),

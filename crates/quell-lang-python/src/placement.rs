@@ -76,10 +76,12 @@ impl Names {
 impl Layout {
     fn of(project: &str, files: &dyn Files) -> Self {
         let tests: Vec<_> = files.under(project).iter().filter(|path| holds_tests(path)).collect();
-        let suffixed = tests.iter().filter(|test| test.ends_with("_test.py")).count();
+        let suffixed: Vec<_> = tests.iter().filter(|test| test.ends_with("_test.py")).collect();
+        // One such file that is named after no source may be a helper, as `base_test.py` often is.
+        let is_stray = matches!(suffixed[..], [only] if Names::of(files).sources(tested_name(only)).is_empty());
         let mut folders: Vec<_> = tests.iter().map(|test| split(test).0.to_owned()).collect();
         folders.dedup();
-        Self { is_suffixed: 2 * suffixed > tests.len(), folders }
+        Self { is_suffixed: !is_stray && 2 * suffixed.len() > tests.len(), folders }
     }
 }
 

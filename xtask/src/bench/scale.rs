@@ -2,7 +2,8 @@
 //!
 //! Each file has a guard and a class, and loads the first file of its folder. One in `tested` has a test
 //! and is judged; a comment leaves the other guards out. Then every file gets a test, for the commands
-//! that only read.
+//! that only read. Judging so few makes the first run cheap, so the cache is also timed on a small
+//! project in which every file is judged.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -15,11 +16,13 @@ use super::usage::{Usage, usage_of};
 use crate::shell::{self, Checked};
 
 const SIZES: [usize; 2] = [1_000, 10_000];
+const ALL_JUDGED: usize = 30;
 const FILES_PER_FOLDER: usize = 100;
 const IGNORE: &str = "quell-ignore: not sampled";
 
 /// In a template, `@F` is the folder's number, `@N` the file's, `@1` that of the folder's first file, and
 /// `@I` a comment's text.
+#[derive(Clone, Copy)]
 struct Shape {
     tested: usize,
     manifests: &'static [(&'static str, &'static str)],
@@ -108,8 +111,12 @@ fn compare(shape: &Shape, quell: &Path, scratch: &Path) -> Result<()> {
     for ((name, small), (_, large)) in small.iter().zip(&large) {
         println!("| {name} | {} | {} |", cells(small), cells(large));
     }
-    let [small, large] = [small, large].map(|runs| runs[1].1.wall.div_duration_f64(runs[0].1.wall));
-    println!("Unchanged, of the first: {small:.3} and {large:.3} (the target is at most 0.05)");
+    let whole = measure(&Shape { tested: 1, ..*shape }, ALL_JUDGED, quell, scratch)?;
+    for (what, runs) in [("1,000 files", small), ("10,000", large), ("all files judged", whole)] {
+        let [unchanged, edited] = [1, 2].map(|at| runs[at].1.wall.div_duration_f64(runs[0].1.wall));
+        println!("Of the first run, {what}: unchanged {unchanged:.3}, one file edited {edited:.3}");
+    }
+    println!("The target for an unchanged rerun is at most 0.05");
     Ok(())
 }
 

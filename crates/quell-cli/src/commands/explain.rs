@@ -1,14 +1,13 @@
 use anyhow::{Result, bail};
-use clap::ValueEnum;
 use quell_core::finding::{Finding, Rule};
 use quell_engine::{AuditOptions, FindOptions, Project};
 use quell_gate_diff::Change;
 use quell_report::{find, findings, rules};
 
 use crate::exit::Exit;
-use crate::flags::Shared;
+use crate::flags::{Format, Reporting, Shared};
 use crate::progress::Progress;
-use crate::{output, project};
+use crate::{find_report, findings_report, output, project};
 
 #[rustfmt::skip]
 static RULES: &[&[&Rule]] = &[
@@ -28,26 +27,19 @@ pub struct Args {
     /// For a finding of `quell gate`, the ref that it was given
     #[arg(long, value_name = "REF")]
     diff: Option<String>,
-    /// How to print rules
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    Text,
-    Markdown,
+    #[command(flatten)]
+    reporting: Reporting,
 }
 
 pub fn run(args: Args, shared: &Shared) -> Result<Exit> {
-    let all = RULES.concat();
-    let is_markdown = args.format == Format::Markdown;
-    let text = match args.subject.as_deref() {
-        None if is_markdown => rules::markdown(&all),
-        None => rules::list(&all),
-        Some(id) if is_id(id) => return explain_id(id, args.diff.as_deref(), shared),
-        Some(name) if is_markdown => rules::markdown(&[rule_named(name, &all)?]),
-        Some(name) => rules::text(rule_named(name, &all)?),
+    let (all, format) = (RULES.concat(), args.reporting.format);
+    let text = match (args.subject.as_deref(), format) {
+        (Some(id), _) if is_id(id) => return explain_id(id, args.diff.as_deref(), format, shared),
+        (None, Format::Text) => rules::list(&all),
+        (None, Format::Markdown) => rules::markdown(&all),
+        (Some(name), Format::Text) => rules::text(rule_named(name, &all)?),
+        (Some(name), Format::Markdown) => rules::markdown(&[rule_named(name, &all)?]),
+        _ => bail!("rules have no such format\nUse text or markdown. The others are for an id."),
     };
     output::text(&text)?;
     Ok(Exit::Success)
@@ -69,12 +61,15 @@ fn rule_named(name: &str, all: &[&'static Rule]) -> Result<&'static Rule> {
     }
 }
 
-fn explain_id(id: &str, diff: Option<&str>, shared: &Shared) -> Result<Exit> {
+fn explain_id(id: &str, diff: Option<&str>, format: Format, shared: &Shared) -> Result<Exit> {
     let (project, _) = project::open(&[], shared)?;
     let options = FindOptions { only: Some(id.to_owned()), ..FindOptions::default() };
     let report = find::Report::new(Progress::during(shared, |show| project.find(&options, show))?);
     if let Some(constraint) = report.constraints.first() {
-        output::text(&find::explain(constraint))?;
+        match format {
+            Format::Text => output::text(&find::explain(constraint))?,
+            _ => find_report::print(&report, format, &project, shared)?,
+        }
         report.runner_errors.iter().for_each(|error| output::error(error));
         return Ok(if report.runner_errors.is_empty() { Exit::Success } else { Exit::Error });
     }
@@ -83,7 +78,19 @@ fn explain_id(id: &str, diff: Option<&str>, shared: &Shared) -> Result<Exit> {
             "nothing here has the id {id}\nIt may be fixed by now. If `verify` or `review --gate` found it on another machine, run that here first."
         );
     };
-    output::text(&format!("{}\n{}", findings::entry(&finding), rules::text(finding.rule)))?;
+    let report = findings::Report {
+        command: finding.rule.command,
+        headline: finding.rule.summary.to_owned(),
+        ok: !finding.fails(false),
+        findings: std::slice::from_ref(&finding),
+        ..findings::Report::default()
+    };
+    match format {
+        Format::Text => {
+            output::text(&format!("{}\n{}", findings::entry(&finding), rules::text(finding.rule)))?
+        }
+        _ => findings_report::print(&report, format, project.root(), shared)?,
+    }
     Ok(Exit::Success)
 }
 

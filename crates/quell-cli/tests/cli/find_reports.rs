@@ -190,6 +190,31 @@ fn sarif_fits_its_schema() {
 }
 
 #[test]
+fn every_format_names_the_finding_and_keeps_the_exit_code() {
+    let project = project();
+    let test = "from pay import charge\n\n\ndef test_it():\n    assert charge(1) == 2\n";
+    project.write("tests/test_pay.py", test);
+    project.commit();
+    let weak = test.replace("== 2", "is not None") + "\n\ndef test_idle():\n    assert True\n";
+    project.write("tests/test_pay.py", weak);
+    let audit = project.quell(&["audit", "--format", "json"]).json();
+    let id = audit["findings"][0]["id"].as_str().unwrap();
+    for (command, code, subject) in [
+        (&["find"][..], 0, "amount must be greater than 0"),
+        (&["reproduce", "--dry-run", "charge(2) returns 4 but should be 5"], 0, "charge"),
+        (&["gate"], 5, "became the weaker"),
+        (&["audit"], 1, "pay.py"),
+        (&["review"], 0, "pay.py"),
+        (&["verify"], 1, "catches nothing"),
+        (&["explain", id], 0, "pay.py"),
+    ] {
+        for format in ["text", "json", "sarif", "github", "junit", "markdown", "html"] {
+            project.quell(&[command, &["--format", format]].concat()).exits(code).prints(subject);
+        }
+    }
+}
+
+#[test]
 fn one_baseline_serves_audit_and_verify() {
     let project = project();
     let idle = |name| format!("def test_{name}():\n    charge(1)\n    assert True\n\n\n");

@@ -7,6 +7,7 @@ mod find_reports;
 mod gate;
 mod init;
 mod js;
+mod limits;
 mod mcp;
 mod model;
 mod php;

@@ -105,6 +105,10 @@ impl Settings {
                 .and_then(toml::Value::as_table);
             table = own.cloned().unwrap_or_default();
         }
+        if table.get("tool").is_some_and(|tool| tool.get("quell").is_some()) {
+            let advice = "Remove `tool.quell` from its headings: only pyproject.toml needs that.";
+            return Err(Error::usage(format!("{name}: unknown setting `tool`"), advice));
+        }
         let schema = schemars::schema_for!(Settings);
         let known: Vec<&String> = schema
             .get("properties")
@@ -152,7 +156,7 @@ impl Settings {
     }
 
     pub(super) fn exclusions(&self) -> Result<GlobSet, globset::Error> {
-        let patterns = self.exclude.iter().map(|pattern| pattern.trim_end_matches('/'));
+        let patterns = self.exclude.iter().map(|it| it.trim_start_matches("./").trim_matches('/'));
         let globs =
             patterns.flat_map(|pattern| [Glob::new(pattern), Glob::new(&format!("{pattern}/**"))]);
         GlobSet::new(globs.collect::<Result<Vec<_>, _>>()?)

@@ -145,7 +145,8 @@ fn notices_of(survey: &Survey) -> Vec<Notice> {
         notices.push(Notice::about(&test.file, message));
     }
     if let more @ 1.. = unnamed.concat().len() {
-        let message = format!("Tests in other files already fail and were left out: {more}");
+        let message =
+            format!("Tests that already fail and were left out, besides those named: {more}");
         notices.push(Notice { file: None, message });
     }
     if let Some(remedy) = survey.remedy.as_ref().filter(|_| !notices.is_empty()) {

@@ -14,7 +14,7 @@ fn module(path: &str) -> Module {
 
 #[test]
 fn tests_go_where_the_project_keeps_them() {
-    let cases: [(&[&str], &str); 9] = [
+    let cases: [(&[&str], &str); 10] = [
         (&["src/shop/pay.py"], "tests/test_pay.py"),
         (
             &["shop/_pay.py", "test/unit/test_pay.py", "test/e2e/test_pay.py"],
@@ -29,7 +29,8 @@ fn tests_go_where_the_project_keeps_them() {
             &["shop/api/pay.py", "tests/api/test_cart.py", "tests/test_all.py"],
             "tests/api/test_pay.py",
         ),
-        (&["shop/pay.py", "shop/cart_test.py"], "shop/pay_test.py"),
+        (&["shop/pay.py", "shop/cart.py", "shop/cart_test.py"], "shop/pay_test.py"),
+        (&["shop/pay.py", "tests/base_test.py"], "tests/test_pay.py"),
         (&["a/utils.py", "b/utils.py", "tests/b/test_utils.py"], "tests/test_a_utils.py"),
         (
             &["libs/x/pay.py", "libs/x/pyproject.toml", "tests/test_all.py"],

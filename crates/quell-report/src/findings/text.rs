@@ -12,6 +12,8 @@ use crate::style::{self, BAD, FAINT, GOOD, Length, STRONG, WARN, paint};
 const SHOWN: usize = 40;
 /// The same where each has an attack, and so takes several lines.
 const ATTACKS_SHOWN: usize = 10;
+/// A generated file may be one line.
+const LONGEST_LINE: usize = 200;
 
 pub fn text(report: &Report, length: Length) -> String {
     let mut text =
@@ -63,7 +65,9 @@ pub fn entry(finding: &Finding) -> String {
             format!("{}:", evidence.file)
         };
         let gutter = paint(FAINT, sanitize::line(&format!("{file}{} │", evidence.line)));
-        text += &sanitize::block(&evidence.text, &format!("    {gutter} "));
+        let lines: Vec<_> =
+            evidence.text.lines().map(|line| format!("{line:.LONGEST_LINE$}")).collect();
+        text += &sanitize::block(&lines.join("\n"), &format!("    {gutter} "));
     }
     text += &match finding.attack.as_deref().map(str::trim_end) {
         Some(diff) if diff.contains('\n') => {

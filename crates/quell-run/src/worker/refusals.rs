@@ -58,10 +58,10 @@ fn is_network(effect: &str) -> bool {
     effect.starts_with("network") || REFUSED_NETWORK.iter().any(|sign| effect.contains(sign))
 }
 
-/// Errors quote their path, and effects name it after one word.
+/// Errors end in their quoted path, and effects name it after one word.
 fn path_in(effect: &str) -> Option<&str> {
     if REFUSED_WRITE.iter().any(|sign| effect.contains(sign)) {
-        effect.rsplit('\'').nth(1)
+        effect.strip_suffix('\'')?.rsplit_once('\'').map(|(_, path)| path)
     } else {
         effect.split_once(' ').map(|(_, path)| path)
     }
@@ -99,6 +99,8 @@ mod tests {
         let project = tempfile::tempdir().unwrap();
         std::fs::create_dir_all(project.path().join("web/var")).unwrap();
         let context = RunContext { root: project.path().to_owned(), ..RunContext::default() };
+        let trace = ["mkdir(): Read-only file system #0 Local->make('/tmp/sh...')".to_owned()];
+        assert_eq!(remedy(&trace, &context, project.path()), None);
         for (blocked, expected) in [
             (
                 "write <root>/web/tests/../var/a/b.log",
