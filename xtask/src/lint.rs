@@ -9,6 +9,7 @@ const CHECKS: &[&str] = &[
     "cargo fmt --check --manifest-path examples/embedding/Cargo.toml",
     "ruff check --no-cache crates/quell-lang-python/worker",
     "mypy --strict --cache-dir target/mypy crates/quell-lang-python/worker",
+    "mypy --strict --cache-dir target/mypy xtask/src/bench/pinned.py",
     "eslint --config crates/quell-lang-js/worker/eslint.config.cjs crates/quell-lang-js/worker \
      crates/quell-cli/tests/cli/mcp",
     "tsc --project crates/quell-lang-js/worker --typeRoots target/tools/node/node_modules/@types",

@@ -5,6 +5,7 @@ mod demo;
 mod dist;
 mod docs;
 mod lint;
+mod parse;
 mod replay;
 mod shell;
 mod test;
@@ -40,4 +41,5 @@ tasks! {
     Dist => dist,
     Bench => bench,
     Replay => replay,
+    Parse => parse,
 }

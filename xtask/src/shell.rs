@@ -57,14 +57,20 @@ impl Checked for Command {
 
 /// Builds the binary with the `dev` or the `release` profile, and gives its path.
 pub fn build_quell(profile: &str) -> Result<PathBuf> {
+    build("quell", profile)
+}
+
+pub fn build(program: &str, profile: &str) -> Result<PathBuf> {
     let format = "--message-format=json-render-diagnostics";
-    let messages = command("cargo").args(["build", "--profile", profile, format]).read()?;
+    let messages = command("cargo")
+        .args(["build", "--workspace", "--bin", program, "--profile", profile, format])
+        .read()?;
     messages
         .lines()
         .filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok())
-        .filter(|message| message["target"]["name"] == "quell")
+        .filter(|message| message["target"]["name"] == program)
         .find_map(|message| message["executable"].as_str().map(PathBuf::from))
-        .context("cargo built no binary named quell")
+        .with_context(|| format!("cargo built no binary named {program}"))
 }
 
 /// Makes `to` a fresh copy of the folder `from`.

@@ -1,10 +1,14 @@
 //! Benchmarks, one file for each case. A case prints its own figures.
 
 mod audit;
+mod downloads;
 mod gate;
 mod javascript;
+mod memory;
 mod php;
 mod python;
+mod quelltest;
+mod reading;
 mod scale;
 mod usage;
 mod verify;
@@ -24,6 +28,9 @@ type Case = fn(quell: &Path, scratch: &Path) -> Result<()>;
 const CASES: &[(&str, Case)] = &[
     ("gate", gate::run),
     ("python", python::run),
+    ("quelltest", quelltest::run),
+    ("static", reading::run),
+    ("memory", memory::run),
     ("verify-mutmut", verify::beside_mutmut),
     ("verify-stryker", verify::beside_stryker),
     ("javascript", javascript::run),
@@ -63,14 +70,21 @@ pub fn run(args: Args) -> Result<()> {
 
 /// The median wall time of `runs` silent runs, after one to warm up. Each must exit with `code`.
 fn median_time(command: &mut Command, code: i32, runs: usize) -> Result<Duration> {
-    command.stdout(Stdio::null()).stderr(Stdio::null());
-    let mut times = Vec::new();
-    for _ in 0..=runs {
-        let start = Instant::now();
-        let status = command.status()?;
-        times.push(start.elapsed());
-        ensure!(status.code() == Some(code), "{:?} ended with {status}", command.get_program());
-    }
-    times[1..].sort();
-    Ok(times[1 + runs / 2])
+    time_once(command, &[code])?;
+    let mut times = (0..runs).map(|_| time_once(command, &[code])).collect::<Result<Vec<_>>>()?;
+    times.sort();
+    Ok(times[runs / 2])
+}
+
+/// The wall time of one silent run, which must exit with one of `codes`.
+fn time_once(command: &mut Command, codes: &[i32]) -> Result<Duration> {
+    let start = Instant::now();
+    let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
+    let time = start.elapsed();
+    let words: Vec<_> = [command.get_program()].into_iter().chain(command.get_args()).collect();
+    ensure!(
+        status.code().is_some_and(|code| codes.contains(&code)),
+        "{words:?} ended with {status}"
+    );
+    Ok(time)
 }

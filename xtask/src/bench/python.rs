@@ -8,8 +8,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::median_time;
-use crate::shell::{Checked, command};
+use super::{downloads, median_time};
+use crate::shell::Checked;
 
 const FUNCTIONS: usize = 50;
 const LEAST_CANDIDATES: usize = 50;
@@ -23,13 +23,10 @@ pub fn run(quell: &Path, project: &Path) -> Result<()> {
     fs::write(project.join("pyproject.toml"), PYPROJECT)?;
     fs::write(project.join("fees.py"), (0..FUNCTIONS).map(function).collect::<String>())?;
     fs::write(project.join("tests/test_fees.py"), TEST)?;
-    // With no plugins, which would slow the cold runs and flatter Quell.
-    command("python3").args(["-m", "venv", ".venv"]).current_dir(project).run()?;
-    let install = ["install", "--quiet", "--disable-pip-version-check", "pytest"];
-    command(project.join(".venv/bin/pip")).args(install).run()?;
+    let programs = downloads::pytest()?;
+    downloads::use_python(project, &programs)?;
 
-    let cold =
-        median_time(Command::new(project.join(".venv/bin/pytest")).current_dir(project), 0, RUNS)?;
+    let cold = median_time(Command::new(programs.join("pytest")).current_dir(project), 0, RUNS)?;
     let find = || {
         let mut find = Command::new(quell);
         find.args(["find", "-j1", "--no-cache", "--format", "json"]).current_dir(project);
@@ -38,11 +35,18 @@ pub fn run(quell: &Path, project: &Path) -> Result<()> {
     let candidates = proven_tests(&find().read()?)?;
     ensure!(candidates >= LEAST_CANDIDATES, "only {candidates} candidates were proven");
     // The whole run is charged to the two gates, so this is an upper bound.
-    let each = median_time(&mut find(), 0, RUNS)? / candidates as u32;
-    let share = each.div_duration_f64(2 * cold);
-    println!("Two cold pytest runs: {:.1?}", 2 * cold);
+    let whole = median_time(&mut find(), 0, RUNS)?;
+    let each = whole / candidates as u32;
+    println!("One cold pytest run: {cold:.1?}");
     println!("All of `find` with one worker, for each of {candidates} candidates: {each:.1?}");
-    println!("Share: {share:.3} (the target is at most 0.1)");
+    println!(
+        "Share of two cold runs: {:.3} (the target is at most 0.1)",
+        each.div_duration_f64(2 * cold)
+    );
+    let for_each_guard = whole.div_duration_f64(cold) / FUNCTIONS as f64;
+    println!(
+        "For each of {FUNCTIONS} guards, as a share of one: {for_each_guard:.3} (the target is at most 0.1)"
+    );
     Ok(())
 }
 

@@ -4,12 +4,13 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use super::{downloads, time_once};
 use crate::shell::{Checked, command, copy_folder};
 
 const MUTMUT_SETTINGS: &str = "\n[tool.mutmut]\nsource_paths = [\"schedule\"]\n\
@@ -36,18 +37,10 @@ struct Rate {
 }
 
 pub fn beside_mutmut(quell: &Path, scratch: &Path) -> Result<()> {
-    command("python3").args(["-m", "venv", "venv"]).current_dir(scratch).run()?;
-    let bin = scratch.join("venv/bin");
-    let pip = || {
-        let mut pip = command(bin.join("pip"));
-        pip.args(["--quiet", "--disable-pip-version-check"]).current_dir(scratch);
-        pip
-    };
-    pip().args(["install", "mutmut==3.10.0", "pytest", "pytz"]).run()?;
-    pip().args(["download", "--no-deps", "--no-binary", "schedule", "schedule==1.2.2"]).run()?;
-    command("tar").args(["xzf", "schedule-1.2.2.tar.gz"]).current_dir(scratch).run()?;
-    let (original, copy) = (scratch.join("schedule-1.2.2"), scratch.join("copy"));
-    fs::write(original.join("quell.toml"), format!("python = {:?}\n", bin.join("python")))?;
+    let bin = downloads::environment(&["mutmut==3.10.0", "pytest==8.4.2", "pytz"])?;
+    let (original, copy) = (scratch.join("original"), scratch.join("copy"));
+    copy_folder(&downloads::source_of(downloads::SCHEDULE)?, &original)?;
+    downloads::use_python(&original, &bin)?;
     let settings = original.join("pyproject.toml");
     fs::write(&settings, fs::read_to_string(&settings)? + MUTMUT_SETTINGS)?;
 
@@ -61,20 +54,13 @@ pub fn beside_mutmut(quell: &Path, scratch: &Path) -> Result<()> {
 }
 
 pub fn beside_stryker(quell: &Path, scratch: &Path) -> Result<()> {
-    let npm = || {
-        let mut npm = command("npm");
-        npm.args(["--silent", "--no-audit", "--no-fund"]).current_dir(scratch);
-        npm
-    };
-    fs::write(scratch.join("package.json"), "{}")?;
-    npm().arg("install").args(NPM_PACKAGES).run()?;
-    let tarball = npm().args(["pack", "@atproto/did@0.2.1"]).read()?;
-    command("tar")
-        .args(["xzf", tarball.trim(), "package/src", "package/tests"])
-        .current_dir(scratch)
-        .run()?;
-    let (original, copy) = (scratch.join("package"), scratch.join("copy"));
-    command("ln").arg("-s").arg(scratch.join("node_modules")).arg(&original).run()?;
+    let modules = downloads::node_modules(&NPM_PACKAGES)?;
+    let package = downloads::npm_package("@atproto/did@0.2.1")?;
+    let (original, copy) = (scratch.join("original"), scratch.join("copy"));
+    for folder in ["src", "tests"] {
+        copy_folder(&package.join(folder), &original.join(folder))?;
+    }
+    command("ln").arg("-s").arg(&modules).arg(&original).run()?;
     fs::write(original.join("jest.config.js"), JEST_CONFIG)?;
     fs::write(original.join("vitest.config.mjs"), VITEST_CONFIG)?;
 
@@ -88,8 +74,7 @@ pub fn beside_stryker(quell: &Path, scratch: &Path) -> Result<()> {
         fs::write(original.join("stryker.config.json"), settings.to_string())?;
 
         let ours = verify(quell, &original, &copy)?;
-        let seconds =
-            time_peer(&original, &copy, &scratch.join("node_modules/.bin/stryker"), &["run"])?;
+        let seconds = time_peer(&original, &copy, &modules.join(".bin/stryker"), &["run"])?;
         let report = read_json(&copy.join("reports/mutation/mutation.json"))?;
         let files = report["files"].as_object().context("Stryker left no results")?.values();
         let all = files.filter_map(|file| file["mutants"].as_array()).flatten();
@@ -130,11 +115,8 @@ fn verify(quell: &Path, original: &Path, copy: &Path) -> Result<Rate> {
 
 fn time_peer(original: &Path, copy: &Path, program: &Path, arguments: &[&str]) -> Result<f64> {
     copy_folder(original, copy)?;
-    let start = Instant::now();
-    let status =
-        Command::new(program).args(arguments).current_dir(copy).stdout(Stdio::null()).status()?;
-    ensure!(status.success(), "{} ended with {status}", program.display());
-    Ok(start.elapsed().as_secs_f64())
+    let mut peer = downloads::offline(program);
+    Ok(time_once(peer.args(arguments).current_dir(copy), &[0])?.as_secs_f64())
 }
 
 fn read_json(path: &Path) -> Result<Value> {
