@@ -198,18 +198,7 @@ impl Script {
     /// Binds a part that runs the project's code, which could raise the expected error by accident.
     fn hoist(&mut self, part: &mut Value, name: Option<&str>) {
         self.unfold(part, None);
-        let is_call = match part {
-            Value::Call { callee, .. } => {
-                !matches!(&**callee, Value::Symbol(symbol) if symbol.module.is_empty())
-            }
-            Value::New { class, .. } => !class.module.is_empty(),
-            Value::Member { object, .. } => {
-                object.any(&|inner| matches!(inner, Value::Call { .. } | Value::New { .. }))
-            }
-            Value::Validate { .. } | Value::Await(_) => true,
-            _ => false,
-        };
-        if is_call {
+        if runs_code(part) {
             *part = self.bind(std::mem::replace(part, Value::Null), name);
         }
     }
@@ -248,6 +237,23 @@ impl Script {
     }
 }
 
+fn runs_code(value: &Value) -> bool {
+    match value {
+        Value::Call { callee, .. } => {
+            !matches!(&**callee, Value::Symbol(symbol) if symbol.module.is_empty())
+        }
+        Value::New { class, .. } => !class.module.is_empty(),
+        Value::Member { object, .. } => {
+            object.any(&|inner| matches!(inner, Value::Call { .. } | Value::New { .. }))
+        }
+        Value::Validate { .. } | Value::Await(_) => true,
+        Value::List(_) | Value::Tuple(_) | Value::Set(_) | Value::Map(_) => {
+            value.children().into_iter().any(runs_code)
+        }
+        _ => false,
+    }
+}
+
 /// A class gives its name to its instances; a function's result is named by its last word.
 fn variable_name(value: &Value) -> String {
     let name = match value {
@@ -270,6 +276,7 @@ fn variable_name(value: &Value) -> String {
         | Value::Member { object: inner, .. }
         | Value::Await(inner) => variable_name(inner),
         Value::List(_) | Value::Tuple(_) | Value::Set(_) => "items".to_owned(),
+        Value::Map(_) => "data".to_owned(),
         _ => String::new(),
     };
     if name.starts_with(|first: char| first.is_ascii_lowercase()) {

@@ -86,6 +86,8 @@ pub enum Operator {
     Contains,
     /// `object + other`, `object < other` and the like, by their spelling.
     Infix(String),
+    /// Any number of strings, joined.
+    Concat,
 }
 
 /// A function made up to be passed as an argument. It takes any arguments.
@@ -94,6 +96,7 @@ pub enum Callback {
     Returns(Box<Value>),
     /// Returns its first argument.
     Identity,
+    Raises,
 }
 
 /// A self-contained expression. A language prints what it lacks as its nearest kin: a tuple as a list.

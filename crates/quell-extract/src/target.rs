@@ -69,6 +69,8 @@ pub(crate) struct Guard {
     /// What is hit on the way to it.
     pub approach: Vec<Hit>,
     pub message: Vec<String>,
+    /// An assertion with no message, which most often states what no input can make false.
+    pub is_invariant: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -53,6 +53,11 @@ pub fn stock_values() -> Vec<(&'static str, Value)> {
         ("Pattern", call("re", "compile", Value::str("[a-z]+"))),
         ("range", call("", "range", Value::Int(3))),
         ("slice", call("", "slice", Value::Int(2))),
+        (
+            "slice",
+            Value::Symbol(Symbol::builtin("slice"))
+                .call([0, 2, 0].map(Value::Int).map(Arg::positional).to_vec()),
+        ),
         ("complex", call("", "complex", Value::Int(1))),
         ("bytearray", call("", "bytearray", Value::Bytes(b"ab".to_vec()))),
         ("Iterator", call("", "iter", numbers.clone())),

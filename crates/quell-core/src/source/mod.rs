@@ -26,6 +26,8 @@ pub struct Module {
     pub aliases: Vec<(String, Type)>,
     /// The literal values of module and class constants, with their names.
     pub constants: Vec<(String, Value)>,
+    /// Public constants that hold an object, each with the name of the class or factory that made it.
+    pub objects: Vec<(String, Value)>,
     /// Every regular expression in the file, without delimiters and with its flags inline: `(?ix)…`.
     pub patterns: Vec<String>,
     /// Comments that hold `quell-ignore`, with their lines.

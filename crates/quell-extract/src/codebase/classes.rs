@@ -1,7 +1,7 @@
 //! Who inherits what.
 
-use quell_core::Symbol;
 use quell_core::source::{Access, Class, Visibility};
+use quell_core::{Symbol, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Codebase, FunctionId, SourceFile};
@@ -149,6 +149,12 @@ impl Codebase {
             let own = self.hierarchy.members.get(&class)?.iter().filter(constructs);
             own.max_by_key(|&&member| self.function(member).params.len()).copied()
         })
+    }
+
+    /// The public constants that a class or factory of this name has made.
+    pub(crate) fn objects_of(&self, maker: &str) -> impl Iterator<Item = &Value> {
+        let objects = self.files.iter().flat_map(|file| &file.module.objects);
+        objects.filter(move |(known, _)| known == maker).map(|(_, object)| object)
     }
 
     pub(crate) fn is_nameable(&self, id: ClassId) -> bool {

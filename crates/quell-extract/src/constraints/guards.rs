@@ -2,7 +2,7 @@
 
 use quell_core::constraint::ConstraintKind;
 use quell_core::source::{Atom, Condition, Raise, Relation, Requirement, Term, Test};
-use quell_core::watch::{Hit, Mark};
+use quell_core::watch::{Hit, Mark, WatchKind};
 use quell_core::{Span, Value};
 
 use super::exits::{Exit, Turn, exits_of};
@@ -17,6 +17,7 @@ pub(super) fn draft(codebase: &Codebase, id: FunctionId, exit: &Exit) -> Option<
         mark,
         approach: approach(codebase, id.file, exit),
         message: exit.raise.message.clone(),
+        is_invariant: exit.raise.point.kind == WatchKind::Attempt && exit.raise.message.is_empty(),
     };
     let demand = demand_of(exit);
     let condition = exit.own_condition().and_then(|(condition, _)| extent(condition));

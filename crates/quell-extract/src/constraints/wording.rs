@@ -60,7 +60,11 @@ pub(super) fn circumstance(exit: &Exit, text: &str) -> String {
     let error = exit.raise.error.as_ref().map_or("an error", |error| &error.name);
     let message =
         exit.raise.message.iter().map(|piece| piece.trim()).filter(|piece| !piece.is_empty());
-    let message = message.collect::<Vec<_>>().join(" … ");
+    let mut message = message.collect::<Vec<_>>().join(" … ");
+    // A value follows.
+    if exit.raise.message.last().is_some_and(|piece| piece.ends_with([' ', '=', ':'])) {
+        message += " …";
+    }
     if message.contains(char::is_alphabetic) {
         return format!("raises {error}: {}", shorten(&message));
     }

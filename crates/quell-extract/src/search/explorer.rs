@@ -19,7 +19,7 @@ use crate::{Check, FunctionId, Target};
 
 /// The probes that one check may use up without coming nearer.
 const BUDGET_PER_GUARD: usize = 1800;
-/// What a promise of the docs, or a guard that has some witness already, may use.
+/// What a promise of the docs, an invariant, or a guard that has some witness already, may use.
 const SMALL_BUDGET: usize = 400;
 const PROBES_PER_LANE: [usize; 5] = [12, 24, 48, 96, 128];
 /// Checks on one lane split its cost, up to this many ways.
@@ -95,10 +95,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn is_open(&self, aim: &Aim) -> bool {
-        let is_hard = aim.check.goal.guard().is_some() && aim.witnesses.is_empty();
-        !aim.is_met()
-            && aim.bases_tried < MAX_BASES
-            && aim.spent < if is_hard { BUDGET_PER_GUARD } else { SMALL_BUDGET }
+        !aim.is_met() && aim.bases_tried < MAX_BASES && aim.spent < budget_of(aim)
     }
 
     /// How many probes each lane gets. An aim starts with its nearest lane, and then favours the one that came closest.
@@ -121,7 +118,7 @@ impl<'a> Explorer<'a> {
             let mut usable: Vec<usize> =
                 aim.lanes.iter().copied().filter(|&lane| !self.lanes[lane].is_spent()).collect();
             let is_last_resort = aim.witnesses.is_empty()
-                && (aim.spent > BUDGET_PER_GUARD * 2 / 3
+                && (aim.spent > budget_of(aim) * 2 / 3 && aim.check.goal.guard().is_some()
                     || !usable.iter().any(|&lane| is_public(lane)));
             usable.retain(|&lane| is_public(lane) || is_last_resort);
             // Calls are matched by name, so a lane may never lead here at all.
@@ -257,6 +254,9 @@ impl<'a> Explorer<'a> {
     fn learn(&mut self, lane: usize, candidate: &Candidate, observation: &Observation) {
         let (call, codebase) = (&candidate.call, self.maker.codebase);
         let is_novel = self.lanes[lane].observe(&self.maker, candidate, observation);
+        if observation.ending == Ending::Stopped {
+            self.maker.note_stall(call);
+        }
         self.has_hit_anything |= !observation.hits.is_empty();
         if let (None, Some(error)) = (&self.failure, raised(observation)) {
             self.failure = Some(format!(
@@ -319,6 +319,11 @@ impl<'a> Explorer<'a> {
             }
         }
     }
+}
+
+fn budget_of(aim: &Aim) -> usize {
+    let is_hard = aim.check.goal.guard().is_some_and(|guard| !guard.is_invariant);
+    if is_hard && aim.witnesses.is_empty() { BUDGET_PER_GUARD } else { SMALL_BUDGET }
 }
 
 /// A lane takes its hints from the entry, the functions it should reach, and what the entry calls.

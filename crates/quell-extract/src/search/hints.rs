@@ -1,9 +1,10 @@
 //! What the text of some functions suggests passing to them.
 
 use quell_core::Value;
-use quell_core::source::{Relation, Term, Test, Type};
+use quell_core::source::{Param, Relation, Term, Test, Type};
 
 use super::inputs::{around, outsider, resized};
+use super::maker::is_rest;
 use super::patterns::matches_of;
 use crate::constraints::atoms_of;
 use crate::{Codebase, FunctionId};
@@ -20,16 +21,36 @@ pub(crate) struct Hints {
     types: Vec<(String, Type)>,
     /// Every value that the functions spell out, match or look up.
     pub words: Vec<Value>,
+    pub functions: Vec<FunctionId>,
+    /// The keys and properties that they read on their parameters, those in conditions first.
+    pub options: Vec<Param>,
+    pub optional_params: Vec<Param>,
+    /// The fields of the receiver that their conditions test.
+    pub fields: Vec<String>,
 }
 
 impl Hints {
     pub(crate) fn of(codebase: &Codebase, functions: &[FunctionId]) -> Self {
-        let mut hints = Self::default();
+        let mut hints = Self { functions: functions.to_vec(), ..Self::default() };
+        let mut tested = Vec::new();
         for &id in functions {
-            atoms_of(&codebase.function(id).body)
-                .into_iter()
-                .for_each(|atom| hints.add(&atom.test));
+            for atom in atoms_of(&codebase.function(id).body) {
+                hints.add(&atom.test);
+                let text = atom.span.text(&codebase.files[id.file].text.text);
+                tested
+                    .extend(text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+            }
+            codebase
+                .function(id)
+                .params
+                .iter()
+                .for_each(|param| hints.add_options(codebase, param));
         }
+        hints.options.sort_by_key(|option| !tested.contains(&option.name.as_str()));
+        let follows_receiver = |pair: &&[&str]| matches!(pair[0], "self" | "this");
+        tested.retain(|word| !word.is_empty());
+        hints.fields =
+            distinct(tested.windows(2).filter(follows_receiver).map(|pair| pair[1].to_owned()));
         let mut words: Vec<Value> = hints.values.iter().map(|(_, value)| value.clone()).collect();
         for &id in functions {
             let function = codebase.function(id);
@@ -46,6 +67,25 @@ impl Hints {
         hints.words = distinct(words);
         hints.words.truncate(MAX_WORDS);
         hints
+    }
+
+    fn add_options(&mut self, codebase: &Codebase, param: &Param) {
+        let resolved = param.ty.alternatives().into_iter().map(|ty| match ty {
+            Type::Named(symbol) => codebase.alias(&symbol.name).unwrap_or(ty),
+            _ => ty,
+        });
+        let declared =
+            resolved.flat_map(|ty| if let Type::Record(fields) = ty { &fields[..] } else { &[] });
+        let read =
+            param.members.iter().map(|name| Param { name: name.clone(), ..Param::default() });
+        for option in declared.cloned().chain(read) {
+            if self.options.iter().all(|known| known.name != option.name) {
+                self.options.push(option);
+            }
+        }
+        if param.is_optional && !is_rest(param) {
+            self.optional_params.push(param.clone());
+        }
     }
 
     fn add(&mut self, test: &Test) {

@@ -116,6 +116,9 @@ impl Lane {
                 _ => self.queues.last_mut().and_then(VecDeque::pop_front),
             };
             let Some(call) = queued.or_else(|| self.mutant(maker, favourites)) else { continue };
+            if call.slots.iter().flatten().any(|value| maker.stalling.contains(value)) {
+                continue;
+            }
             let candidate = Candidate { call, made_for: None };
             if is_new(&mut self.tried, &candidate) {
                 batch.push(candidate);
@@ -133,7 +136,9 @@ impl Lane {
             2 if !self.working.is_empty() => &self.working[self.rng.usize(..self.working.len())],
             _ => self.corpus.get(self.rng.usize(..self.corpus.len().max(1)))?,
         };
-        let mut mutant = Mutator { maker, hints: &self.hints, rng: &mut self.rng }.mutant(parent);
+        let mut mutator =
+            Mutator { maker, hints: &self.hints, kin: &self.corpus, rng: &mut self.rng };
+        let mut mutant = mutator.mutant(parent);
         mutant.parts_mut().into_iter().all(|part| weight(part) < MAX_WEIGHT).then_some(mutant)
     }
 

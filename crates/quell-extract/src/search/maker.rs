@@ -19,6 +19,7 @@ use crate::constraints::{demand_of, exits_of};
 use crate::{Codebase, FunctionId, Samples};
 
 const MAX_PLAUSIBLE: usize = 20;
+const WORKING_CALLS_KEPT: usize = 3;
 
 /// For each parameter, the values it may well take, the likeliest first. Never empty.
 pub(crate) type Palette = Rc<Vec<Vec<Value>>>;
@@ -32,6 +33,9 @@ pub(crate) struct Maker<'a> {
     /// Odd values of every sort: plain ones, the language's own, and matches of the file's patterns.
     pub oddities: Vec<Value>,
     pub matches: Vec<Value>,
+    /// Arguments that a call never came back from, such as an endless iterator.
+    pub stalling: Vec<Value>,
+    worked: FxHashMap<FunctionId, Vec<Call>>,
     palettes: RefCell<FxHashMap<FunctionId, Palette>>,
     hints: RefCell<FxHashMap<FunctionId, Rc<Hints>>>,
 }
@@ -51,13 +55,35 @@ impl<'a> Maker<'a> {
             pool: Pool::default(),
             oddities,
             matches,
+            stalling: Vec::new(),
+            worked: FxHashMap::default(),
             palettes: RefCell::default(),
             hints: RefCell::default(),
         }
     }
 
-    /// Notes an object that a probe made.
+    /// The first few calls of a function that returned.
+    pub(crate) fn worked(&self, function: FunctionId) -> &[Call] {
+        self.worked.get(&function).map_or(&[], Vec::as_slice)
+    }
+
+    /// Blames a stopped probe on its arguments that are neither data nor the project's own.
+    pub(crate) fn note_stall(&mut self, call: &Call) {
+        let is_foreign = |value: &&Value| {
+            matches!(value, Value::Call { .. } | Value::New { .. })
+                && Call::recognise(self.codebase, value, self.file).is_none()
+                && self.codebase.stock().iter().all(|(_, stock)| stock != *value)
+        };
+        let blamed: Vec<Value> = call.slots.iter().flatten().filter(is_foreign).cloned().collect();
+        self.stalling.extend(blamed);
+    }
+
+    /// Notes a call that returned, and the object that it made.
     pub(crate) fn learn(&mut self, class: &Symbol, call: &Call, is_novel: bool) {
+        let worked = self.worked.entry(call.entry.function).or_default();
+        if is_novel && worked.len() < WORKING_CALLS_KEPT {
+            worked.push(call.clone());
+        }
         if self.codebase.find_class(class).is_some() {
             let is_first = self.pool.of(&class.name).next().is_none();
             self.pool.offer(&class.name, call.to_value(self.codebase), self.cost(call), is_novel);
@@ -123,9 +149,8 @@ impl<'a> Maker<'a> {
         let fits = |value: &Value| declared.is_none_or(|ty| admits(ty, value));
         let requirements = self.requirements(id, &param.name);
 
-        let is_rest = matches!(param.passing, Passing::Rest | Passing::NamedRest);
         let (passed, passed_whole) =
-            if is_rest { (Vec::new(), passed) } else { (passed, Vec::new()) };
+            if is_rest(param) { (Vec::new(), passed) } else { (passed, Vec::new()) };
         let mut values: Vec<Value> = Vec::new();
         let is_shape = |requirement: &&Requirement| {
             matches!(requirement, Requirement::Pattern(_) | Requirement::OneOf(_))
@@ -231,7 +256,7 @@ impl<'a> Maker<'a> {
 
     /// Objects that have what the function reads on an untyped parameter.
     fn with_members(&self, param: &Param, depth: usize) -> Vec<Value> {
-        if param.members.is_empty() || matches!(param.passing, Passing::Rest | Passing::NamedRest) {
+        if param.members.is_empty() || is_rest(param) {
             return Vec::new();
         }
         let mut values: Vec<Value> = self
@@ -292,7 +317,11 @@ impl<'a> Maker<'a> {
 }
 
 pub(crate) fn is_required(param: &Param) -> bool {
-    !param.is_optional && !matches!(param.passing, Passing::Rest | Passing::NamedRest)
+    !param.is_optional && !is_rest(param)
+}
+
+pub(crate) fn is_rest(param: &Param) -> bool {
+    matches!(param.passing, Passing::Rest | Passing::NamedRest)
 }
 
 /// The first of each list, then the second of each, and so on.

@@ -2,12 +2,15 @@
 //!
 //! It is guided by what probes hit, seeded, and bounded by counts, so the same code gives the same calls.
 
+mod actions;
 mod aim;
 mod call;
 mod cost;
 mod explorer;
 mod hints;
 mod inputs;
+mod inverse;
+mod keyed;
 mod lane;
 mod maker;
 mod mutate;
@@ -19,6 +22,7 @@ mod shrink;
 mod steer;
 mod stock;
 mod sweep;
+mod texts;
 mod typed;
 mod weight;
 

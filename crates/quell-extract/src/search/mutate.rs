@@ -1,13 +1,15 @@
 //! Random changes to a call, for what no orderly one reaches.
 
 use fastrand::Rng;
-use quell_core::source::{Access, Passing};
+use quell_core::source::Access;
 use quell_core::{Callback, Value};
 
+use super::actions::{assignment, with_step};
 use super::call::Call;
 use super::hints::Hints;
-use super::maker::{Maker, is_required};
-use super::sweep::{assignment, with_step};
+use super::keyed::with_entry;
+use super::maker::{Maker, is_required, is_rest};
+use super::texts;
 use crate::codebase::ClassId;
 
 const MAX_STEPS: usize = 4;
@@ -20,6 +22,8 @@ const PIECES: [&str; 28] = [
 pub(crate) struct Mutator<'a> {
     pub maker: &'a Maker<'a>,
     pub hints: &'a Hints,
+    /// Other calls of the same entry, to borrow from.
+    pub kin: &'a [Call],
     pub rng: &'a mut Rng,
 }
 
@@ -49,7 +53,7 @@ impl Mutator<'_> {
         let named: Vec<Value> = self.hints.values_for(&param.name).cloned().collect();
         let siblings: Vec<Value> = call.slots.iter().flatten().cloned().collect();
         let is_method = self.maker.codebase.function(call.entry.function).access == Access::Method;
-        let is_rest = matches!(param.passing, Passing::Rest | Passing::NamedRest);
+        let is_rest = is_rest(param);
         let replacement = match (self.rng.usize(..12), &mut call.slots[slot]) {
             (0, Some(_)) if !is_required(param) => None,
             (1, _) if !named.is_empty() && !is_rest => self.pick(&named),
@@ -184,9 +188,11 @@ impl Mutator<'_> {
                         .iter()
                         .filter(|word| matches!(word, Value::Str(_)))
                         .collect();
-                    let key = self.pick(&keys).cloned().unwrap_or(Value::str("unknown"));
-                    entries.retain(|(known, _)| *known != key);
-                    entries.push((key, self.any()));
+                    let option = self.pick(&self.hints.options).filter(|_| self.rng.usize(..4) > 0);
+                    let key = option
+                        .map(|option| Value::Str(option.name))
+                        .or_else(|| self.pick(&keys).cloned());
+                    *value = with_entry(entries, key.unwrap_or(Value::str("unknown")), self.any());
                 }
                 (1, count) => drop(entries.remove(self.rng.usize(..count))),
                 (_, count) => {
@@ -231,16 +237,33 @@ impl Mutator<'_> {
         }
     }
 
+    /// A word of the code, a match of a pattern, a sign, or a text that another call passed.
+    fn piece(&mut self) -> String {
+        let kin = self.kin.get(self.rng.usize(..self.kin.len().max(1)));
+        let borrowed = kin.and_then(|call| call.slots.iter().flatten().next());
+        let piece = match self.rng.usize(..8) {
+            0..=2 => self.pick(&self.hints.words),
+            3 | 4 => self.pick(&self.maker.matches),
+            5 => borrowed.cloned(),
+            _ => None,
+        };
+        match piece {
+            Some(Value::Str(word)) if word.len() < 40 => word,
+            Some(Value::Int(number)) => number.to_string(),
+            _ => PIECES[self.rng.usize(..PIECES.len())].to_owned(),
+        }
+    }
+
     fn change_text(&mut self, text: &mut String) {
+        let piece = self.piece();
+        if text.len() <= MAX_TEXT && self.rng.bool() {
+            *text = texts::spliced(text, &piece, self.rng);
+            return;
+        }
+        let piece = piece.chars();
         let mut letters: Vec<char> = text.chars().take(MAX_TEXT).collect();
         let start = self.rng.usize(..=letters.len());
         let end = self.rng.usize(start..=letters.len().min(start + 4));
-        let words: Vec<&Value> = self.hints.words.iter().chain(&self.maker.matches).collect();
-        let piece: Vec<char> = match (self.rng.bool(), self.pick(&words)) {
-            (true, Some(Value::Str(word))) if word.len() < 40 => word.chars().collect(),
-            (true, Some(Value::Int(number))) => number.to_string().chars().collect(),
-            _ => PIECES[self.rng.usize(..PIECES.len())].chars().collect(),
-        };
         match self.rng.usize(..8) {
             0 => drop(letters.drain(start..end)),
             1 => letters.truncate(start),

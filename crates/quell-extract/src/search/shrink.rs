@@ -1,11 +1,11 @@
 //! Simpler calls that may do what a witness does.
 
 use quell_core::Value;
-use quell_core::source::Passing;
 
+use super::actions::with_step;
 use super::call::Call;
 use super::inputs::resized;
-use super::maker::{Maker, is_required};
+use super::maker::{Maker, is_required, is_rest};
 use super::steer::part_at;
 
 const MAX_PARTS: usize = 24;
@@ -33,13 +33,7 @@ impl Maker<'_> {
             let alone = plain.with(slot, value.clone());
             candidates.extend([Call { receiver: call.receiver.clone(), ..alone.clone() }, alone]);
             candidates.extend((!is_required(&params[slot])).then(|| call.with(slot, None)));
-            let odd = self.oddities.iter().take(
-                if matches!(params[slot].passing, Passing::Rest | Passing::NamedRest) {
-                    0
-                } else {
-                    7
-                },
-            );
+            let odd = self.oddities.iter().take(if is_rest(&params[slot]) { 0 } else { 7 });
             candidates.extend(
                 palette[slot]
                     .iter()
@@ -67,6 +61,28 @@ impl Maker<'_> {
         costed.retain(|(own, _)| *own < cost);
         costed.sort_by_key(|(cost, _)| *cost);
         costed.into_iter().take(MAX_CANDIDATES).map(|(_, candidate)| candidate).collect()
+    }
+
+    /// A prepared object in which a method or the constructor sets the field that one step assigns.
+    fn without_assignment(&self, object: &Value, steps: &[Value], at: usize) -> Vec<Value> {
+        let (Value::Assign { name, value, .. }, Some(class)) = (&steps[at], self.class_of(object))
+        else {
+            return Vec::new();
+        };
+        let prepared = |object: &Value, step: Option<&Value>| {
+            let steps = steps[..at].iter().chain(step).chain(&steps[at + 1..]);
+            steps.fold(object.clone(), |object, step| with_step(&object, step.clone()))
+        };
+        let constructed = Call::recognise(self.codebase, object, self.file).and_then(|call| {
+            let params = &self.codebase.function(call.entry.function).params;
+            let slot = params.iter().position(|param| param.name == *name && !is_rest(param))?;
+            Some(prepared(&call.with(slot, Some((**value).clone())).to_value(self.codebase), None))
+        });
+        let by_method = self.setting(class, name, value);
+        constructed
+            .into_iter()
+            .chain(by_method.iter().map(|step| prepared(object, Some(step))))
+            .collect()
     }
 
     fn simpler(&self, value: &Value) -> Vec<Value> {
@@ -112,7 +128,9 @@ impl Maker<'_> {
                 let fewer = less_one(steps)
                     .filter(|steps| !steps.is_empty())
                     .map(|steps| Value::Prepared { object: object.clone(), steps });
-                [(**object).clone()].into_iter().chain(fewer).collect()
+                let unassigned =
+                    (0..steps.len()).flat_map(|at| self.without_assignment(object, steps, at));
+                [(**object).clone()].into_iter().chain(fewer).chain(unassigned).collect()
             }
             _ => {
                 let Some(inner) = Call::recognise(self.codebase, value, self.file) else {

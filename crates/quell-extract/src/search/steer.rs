@@ -5,6 +5,7 @@ use quell_core::Value;
 use super::call::Call;
 use super::hints::members_of;
 use super::inputs::{around, number, outsider, resized};
+use super::texts;
 
 const MAX_PARTS: usize = 40;
 const MAX_SUGGESTIONS: usize = 36;
@@ -77,6 +78,9 @@ fn replacements(part: &Value, seen: Option<&Value>, other: &Value) -> Vec<Value>
         let lengths = [wanted, wanted.saturating_add(1), wanted.saturating_sub(1)]
             .into_iter()
             .filter_map(|length| usize::try_from(length).ok());
+        if let Value::Str(text) = part {
+            found.extend(texts::deepened(text, wanted - length as i64).into_iter().map(Value::Str));
+        }
         if length as i64 == *seen || part.items().is_some() {
             found.extend(lengths.filter_map(|length| resized(part, length)));
         }

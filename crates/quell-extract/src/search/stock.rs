@@ -13,6 +13,7 @@ pub(crate) fn callbacks() -> Vec<Value> {
     let mut callbacks = returning.to_vec();
     callbacks.insert(1, Value::Callback(Callback::Identity));
     callbacks.push(Value::Callback(Callback::Returns(Box::new(callbacks[0].clone()))));
+    callbacks.push(Value::Callback(Callback::Raises));
     callbacks
 }
 

@@ -1,18 +1,18 @@
 //! Orderly variations of a call: its first guesses, and each part of it changed in turn.
 
 use quell_core::Value;
-use quell_core::source::{Access, Passing, Type, Visibility};
+use quell_core::source::{Access, Param, Passing, Type};
 
 use super::call::{Call, needs_receiver};
 use super::hints::{Hints, distinct};
-use super::maker::{Maker, interleave, is_required};
-use super::stock;
+use super::maker::{Maker, interleave, is_required, is_rest};
+use super::{stock, texts};
+use crate::FunctionId;
 use crate::codebase::{ClassId, Entry};
 
 const SAMPLE_SEEDS: usize = 32;
 const VALUES_PER_INNER_ARGUMENT: usize = 14;
 const MAX_OWN_PARTS: usize = 20;
-const MAX_STEPS_TRIED: usize = 60;
 
 impl Maker<'_> {
     /// Where the search of an entry starts.
@@ -76,6 +76,7 @@ impl Maker<'_> {
     /// `base` with one thing changed, the most promising changes first.
     pub(crate) fn sweep(&self, base: &Call, hints: &Hints) -> Vec<Call> {
         let mut lists = self.argument_changes(base, hints, usize::MAX);
+        lists.push(self.round_trips(base));
         if let Some(receiver) = &base.receiver {
             let others = self.receivers(base.entry);
             let class = base.entry.class.or_else(|| self.class_of(receiver));
@@ -149,7 +150,7 @@ impl Maker<'_> {
         let params = &self.codebase.function(base.entry.function).params;
         let tested: Vec<Value> =
             hints.types().flat_map(|ty| self.of_type(ty, 0).into_iter().take(2)).take(16).collect();
-        let changes = |(slot, param): (usize, &quell_core::source::Param)| {
+        let changes = |(slot, param): (usize, &Param)| {
             let named: Vec<Value> =
                 hints.values_for(&param.name).chain(own.values_for(&param.name)).cloned().collect();
             let siblings = base.slots.iter().flatten().chain(&base.receiver).cloned();
@@ -170,11 +171,25 @@ impl Maker<'_> {
                 Passing::NamedRest => Vec::new(),
                 _ => loose,
             };
-            let values =
-                distinct(named.into_iter().chain(interleave(vec![loose, palette[slot].clone()])));
+            let options =
+                self.with_options(param, base.slots[slot].as_ref(), &palette[slot], hints);
+            let further_on = self.taken_further_on(param, base.entry.function, hints);
+            let lists = vec![loose, palette[slot].clone(), options, further_on];
+            let values = distinct(named.into_iter().chain(interleave(lists)));
             values.into_iter().take(limit).map(|value| base.with(slot, Some(value))).collect()
         };
         params.iter().enumerate().map(changes).collect()
+    }
+
+    /// What the functions further on take for a parameter of the same name, which `own` may pass to them.
+    fn taken_further_on(&self, param: &Param, own: FunctionId, hints: &Hints) -> Vec<Value> {
+        let taken_by = |&function: &FunctionId| {
+            let is_alike =
+                |other: &Param| other.name == param.name && is_rest(other) == is_rest(param);
+            let slot = self.codebase.function(function).params.iter().position(is_alike)?;
+            Some(self.palette(function)[slot].iter().take(4).cloned().collect())
+        };
+        interleave(hints.functions.iter().filter(|&&id| id != own).filter_map(taken_by).collect())
     }
 
     /// A value with one of its own parts changed: an argument of its constructor, an item, a field.
@@ -190,6 +205,9 @@ impl Maker<'_> {
                 );
             }
             return changed.iter().map(|call| call.to_value(self.codebase)).collect();
+        }
+        if let Value::Str(text) = value {
+            return texts::slips(text).into_iter().map(Value::Str).collect();
         }
         let keys = if let Value::Map(entries) = value {
             entries.iter().map(|(key, _)| key).collect()
@@ -224,65 +242,18 @@ impl Maker<'_> {
                 })
                 .collect()
         };
-        interleave((0..value.children().len().min(24)).map(changes_at).collect())
-    }
-
-    /// An object after one more thing has been done to it.
-    pub(crate) fn moved_on(&self, object: &Value, class: ClassId, hints: &Hints) -> Vec<Value> {
-        let mut moved = Vec::new();
-        let mut actions = self.actions(class);
-        actions.sort_by_key(|call| call.slots.iter().flatten().count());
-        for action in actions.into_iter().take(MAX_STEPS_TRIED) {
-            let function = self.codebase.function(action.entry.function);
-            let may_return_one = function
-                .returns
-                .alternatives()
-                .iter()
-                .any(|ty| matches!(ty, Type::Unknown | Type::Named(_)));
-            if may_return_one && matches!(function.access, Access::Method | Access::Getter) {
-                moved.push(action.on(object.clone()).to_value(self.codebase));
-            }
-            if function.access != Access::Getter {
-                moved.push(with_step(object, action.to_value(self.codebase)));
-            }
-        }
-        let fields = self
-            .codebase
-            .lineage(class)
-            .into_iter()
-            .flat_map(|class| &self.codebase.class(class).fields);
-        let assigned = fields.flat_map(|field| {
-            let values = hints.values_for(field).cloned().collect::<Vec<_>>();
-            let extra =
-                if values.is_empty() { Vec::new() } else { vec![Value::Int(1), Value::Int(0)] };
-            values
-                .into_iter()
-                .take(12)
-                .chain(extra)
-                .map(|value| with_step(object, assignment(field, value)))
-        });
-        interleave(vec![moved, assigned.collect()])
-    }
-
-    /// A likely call of each public member that may change an instance, on [`Value::Subject`].
-    pub(crate) fn actions(&self, class: ClassId) -> Vec<Call> {
-        let may_act = |&function: &crate::FunctionId| {
-            let function = self.codebase.function(function);
-            let is_action = matches!(
-                function.access,
-                Access::Method
-                    | Access::Getter
-                    | Access::Setter
-                    | Access::Operator(quell_core::Operator::SetIndex)
+        let mut lists: Vec<Vec<Value>> =
+            (0..value.children().len().min(24)).map(changes_at).collect();
+        if let Value::List(items) = value {
+            // Code often checks the first item in one place, and the others in another.
+            let later = items.first().into_iter().chain(&self.oddities[..7]);
+            lists.push(
+                later
+                    .map(|item| Value::List([&items[..], std::slice::from_ref(item)].concat()))
+                    .collect(),
             );
-            is_action && function.visibility == Visibility::Public
-        };
-        let members = self.codebase.members(class).into_iter().filter(may_act);
-        members
-            .map(|function| {
-                self.guess(Entry { function, class: Some(class) }, 0).on(Value::Subject)
-            })
-            .collect()
+        }
+        interleave(lists)
     }
 
     /// The project's class that a value evidently has.
@@ -292,22 +263,5 @@ impl Maker<'_> {
         } else {
             None
         }
-    }
-}
-
-pub(crate) fn assignment(field: &str, value: Value) -> Value {
-    Value::Assign {
-        object: Box::new(Value::Subject),
-        name: field.to_owned(),
-        value: Box::new(value),
-    }
-}
-
-pub(crate) fn with_step(object: &Value, step: Value) -> Value {
-    match object {
-        Value::Prepared { object, steps } => {
-            Value::Prepared { object: object.clone(), steps: [steps.clone(), vec![step]].concat() }
-        }
-        object => Value::Prepared { object: Box::new(object.clone()), steps: vec![step] },
     }
 }

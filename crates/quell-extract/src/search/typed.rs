@@ -142,7 +142,10 @@ impl Maker<'_> {
         }
         let of_class = |class: ClassId| {
             let symbol = &codebase.class(class).symbol;
-            let made: Vec<Value> = self.pool.of(&symbol.name).cloned().collect();
+            let mut made: Vec<Value> = self.pool.of(&symbol.name).cloned().collect();
+            if made.is_empty() && !codebase.is_nameable(class) {
+                made.extend(codebase.objects_of(&symbol.name).cloned());
+            }
             if !made.is_empty() || depth >= MAX_DEPTH || !codebase.is_nameable(class) {
                 return made;
             }

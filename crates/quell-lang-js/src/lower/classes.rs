@@ -6,7 +6,7 @@ use quell_core::{Symbol, Value};
 use tree_sitter::Node;
 
 use super::place::Places;
-use crate::names::File;
+use crate::names::{DEFAULT, File, top_level};
 use crate::syntax::{self, arguments, bare, has_token};
 
 pub fn lower(file: &File, root: Node, places: &Places, module: &mut Module) {
@@ -32,6 +32,32 @@ pub fn lower(file: &File, root: Node, places: &Places, module: &mut Module) {
             module.classes.push(Class { symbol: owner, bases, visibility, ..Class::default() });
         }
     }
+}
+
+/// `export const cache = makeCache()` and `module.exports = new Cache()`.
+pub fn objects(file: &File, root: Node) -> Vec<(String, Value)> {
+    let object = |holder: Node| {
+        let (name, value) = match holder.kind() {
+            "variable_declarator" => (file.source(holder.field("name")?), holder.field("value")?),
+            "export_statement" => (DEFAULT, holder.field("value")?),
+            _ => match file.dotted(holder.field("left")?)?[..] {
+                ["module", "exports"] => (DEFAULT, holder.field("right")?),
+                ["module", "exports", name] | ["exports", name] => (name, holder.field("right")?),
+                _ => return None,
+            },
+        };
+        let maker = bare(value).field("function").or(bare(value).field("constructor"))?;
+        Some((file.source(maker).to_owned(), file.outline.exported(file.path, name)?))
+    };
+    let mut objects = Vec::new();
+    for statement in top_level(root) {
+        walk(statement, |node| {
+            objects.extend(object(node));
+            node.kind().ends_with("_statement")
+                || matches!(node.kind(), "lexical_declaration" | "variable_declaration")
+        });
+    }
+    objects
 }
 
 /// A class with no declaration is a constructor function, or what a factory of its name returns.

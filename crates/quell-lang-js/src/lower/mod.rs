@@ -67,6 +67,7 @@ pub fn lower(path: &str, text: &str, files: &dyn Files) -> Result<Module, ParseE
 
     let constants = file.outline.constants.iter().filter(|(_, value)| value.is_literal());
     module.constants = constants.map(|(name, value)| (name.clone(), value.clone())).collect();
+    module.objects = classes::objects(&file, root);
     module.unread_lines = error_lines(root, text);
     Ok(module)
 }

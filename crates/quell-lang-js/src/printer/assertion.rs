@@ -32,6 +32,18 @@ pub fn raises(
             let (Some(class), Some(text)) = (&class, &text) else {
                 return vec![check(&subject, &class.or(text).unwrap_or_default())];
             };
+            // A second call would meet an object that the first may have changed.
+            if !is_async && act.any(&|part| matches!(part, Value::Local(_))) {
+                let message = format!("{expect}.stringContaining({text})");
+                let both = format!(
+                    "{expect}.objectContaining({{ constructor: {class}, message: {message} }})"
+                );
+                return vec![
+                    format!("const act = {subject}"),
+                    format!("const expected = {both}"),
+                    check("act", "expected"),
+                ];
+            }
             let name = if is_async { "promise" } else { "act" };
             vec![format!("const {name} = {subject}"), check(name, class), check(name, text)]
         }

@@ -69,6 +69,9 @@ pub fn print(value: &Value, names: &mut dyn Names) -> String {
             "() => {}".to_owned()
         }
         Value::Callback(Callback::Returns(result)) => format!("() => {}", statement(result, names)),
+        Value::Callback(Callback::Raises) => {
+            format!("() => {{ throw new Error({}) }}", quoted("failed", names.quote()))
+        }
         Value::TempPath(name) => names.temp_path(&quoted(name, names.quote())),
         Value::Symbol(symbol) => names.symbol(symbol),
         Value::Local(name) => names.local(name),
@@ -216,6 +219,9 @@ fn operation(operator: &Operator, operands: &[Value], names: &mut dyn Names) -> 
         Operator::DeleteIndex => format!("delete {first}[{second}]"),
         Operator::DeleteMember(name) => format!("delete {first}[{}]", quoted(name, names.quote())),
         Operator::Contains => format!("{second} in {first}"),
+        Operator::Concat => {
+            operands.iter().map(|piece| print(piece, names)).collect::<Vec<_>>().join(" + ")
+        }
         Operator::Infix(sign) => format!("{first} {sign} {second}"),
     }
 }

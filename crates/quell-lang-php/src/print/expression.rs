@@ -106,6 +106,9 @@ impl<'a> Printer<'a> {
             Value::Callback(Callback::Returns(result)) => {
                 format!("fn () => {}", self.value(result))
             }
+            Value::Callback(Callback::Raises) => {
+                format!("fn () => throw new {}('failed')", self.library_class("RuntimeException"))
+            }
             Value::TempPath(name) => self.temp_path(name),
             Value::Local(name) | Value::Fixture(name) => variable(name),
             Value::Symbol(symbol) => self.symbol(symbol),
@@ -245,6 +248,9 @@ impl<'a> Printer<'a> {
             Operator::DeleteIndex => format!("unset({object}[{key}])"),
             Operator::DeleteMember(name) => format!("unset({})", self.member(first, name)),
             Operator::Contains => format!("isset({object}[{key}])"),
+            Operator::Concat => {
+                operands.iter().map(|piece| self.value(piece)).collect::<Vec<_>>().join(" . ")
+            }
             Operator::Infix(spelling) => format!("{object} {spelling} {key}"),
         }
     }

@@ -1,5 +1,6 @@
 //! Functions and methods.
 
+use quell_core::Value;
 use quell_core::source::{Access, Function, Param, Passing, Type, Visibility};
 
 use super::access::{access, visibility};
@@ -73,6 +74,7 @@ impl<'p> Lowering<'p> {
                         || meaning.definition.is_some_and(Node::is_definition)
                 })
         });
+        let class = parameter.annotation.and_then(|annotation| self.class_in(annotation));
         Param {
             name: parameter.name.to_owned(),
             ty,
@@ -80,8 +82,17 @@ impl<'p> Lowering<'p> {
             is_optional: parameter.default.is_some()
                 || matches!(parameter.passing, Passing::Rest | Passing::NamedRest),
             default,
-            used_as: if is_callable { vec![Type::Callable] } else { Vec::new() },
+            used_as: is_callable.then_some(Type::Callable).into_iter().chain(class).collect(),
             members: Vec::new(),
         }
+    }
+
+    /// The class that `type[Model]` names, as a value.
+    fn class_in(&self, annotation: Node<'p>) -> Option<Type> {
+        let (generic, arguments) = annotation.bare().subscripted()?;
+        let class =
+            arguments.first().filter(|_| generic.last_name().eq_ignore_ascii_case("type"))?;
+        let Type::Named(symbol) = self.types.of(*class) else { return None };
+        Some(Type::OneOf(vec![Value::Symbol(symbol)]))
     }
 }

@@ -56,6 +56,10 @@ pub trait Spelling {
             Value::Callback(Callback::Returns(result)) => {
                 format!("lambda *args, **kwargs: {}", self.expression(result))
             }
+            Value::Callback(Callback::Raises) => {
+                let mock = self.symbol(&Symbol::new("unittest.mock", "Mock"));
+                format!("{mock}(side_effect=ValueError({}))", self.quoting().string("failed"))
+            }
             Value::TempPath(name) => self.temp_path(name),
             Value::Fixture(name) => self.fixture(name),
             Value::Local(name) => self.local(name),
@@ -93,7 +97,10 @@ pub trait Spelling {
             value,
             Value::Callback(_)
                 | Value::Repeated { .. }
-                | Value::Operation { operator: Operator::Infix(_) | Operator::Contains, .. }
+                | Value::Operation {
+                    operator: Operator::Infix(_) | Operator::Contains | Operator::Concat,
+                    ..
+                }
         );
         if is_loose || temp_name(value).is_some_and(|name| !name.is_empty()) {
             format!("({})", self.expression(value))
@@ -174,6 +181,9 @@ pub trait Spelling {
             }
             Operator::DeleteMember(name) => self.reflect("delattr", object, name, None),
             Operator::Contains => format!("{} in {}", self.operand(other), self.operand(object)),
+            Operator::Concat => {
+                operands.iter().map(|piece| self.expression(piece)).collect::<Vec<_>>().join(" + ")
+            }
             Operator::Infix(sign) if sign == "**" => format!("pow({})", self.items(operands)),
             Operator::Infix(sign) => {
                 format!("{} {sign} {}", self.operand(object), self.operand(other))
