@@ -3,16 +3,13 @@
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
-use std::thread;
-use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde_json::Value;
 
 use super::downloads::{self, NETWORKX};
+use super::usage::usage_of;
 use crate::shell::copy_folder;
-
-const PAUSE: Duration = Duration::from_millis(5);
 
 pub fn run(quell: &Path, scratch: &Path) -> Result<()> {
     let (project, report) = (scratch.join("project"), scratch.join("report.json"));
@@ -20,23 +17,9 @@ pub fn run(quell: &Path, scratch: &Path) -> Result<()> {
     downloads::use_python(&project, &downloads::pytest()?)?;
     let mut find = Command::new(quell);
     find.args(["find", "networkx", "--format", "json"]).current_dir(&project);
-    let start = Instant::now();
-    let mut child = find.stdout(File::create(&report)?).spawn()?;
-    // What the kernel reports at exit would include the workers.
-    let mut peak = None;
-    while child.try_wait()?.is_none() {
-        peak = peak.max(peak_kilobytes(child.id()));
-        thread::sleep(PAUSE);
-    }
-    ensure!(child.wait()?.success(), "`find` failed");
+    let usage = usage_of(find.stdout(File::create(&report)?))?;
     let report: Value = serde_json::from_slice(&fs::read(report)?)?;
-    println!("{} in {:.0?}", report["summary"], start.elapsed());
-    let peak = peak.context("this case needs Linux's /proc")? * 1024 / 1_000_000;
-    println!("Peak: {peak} MB (the target is under 300)");
+    println!("{} in {:.0?}", report["summary"], usage.wall);
+    println!("Peak: {:.0} MB (the target is under 300)", usage.peak_megabytes);
     Ok(())
-}
-
-fn peak_kilobytes(process: u32) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
 }

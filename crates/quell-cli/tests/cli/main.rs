@@ -14,6 +14,7 @@ mod php;
 mod python;
 mod reproduce;
 mod review;
+mod search;
 mod secrets;
 mod shared_state;
 mod support;

@@ -4,11 +4,27 @@ use quell_core::Value;
 use quell_core::source::{Param, Type, Visibility};
 
 use super::call::Call;
-use super::maker::{Maker, is_required};
+use super::maker::{Maker, is_required, is_rest};
 use super::typed::admits;
-use super::{PRIVATE_NAME, weight};
+use super::{PRIVATE_NAME, stock, weight};
+
+const MAX_REST_ARGUMENTS: usize = 12;
 
 impl Maker<'_> {
+    /// Whether a call is worth a probe: one that would not hang, read the whole disk or fill a page.
+    pub(crate) fn is_sensible(&self, call: &Call) -> bool {
+        let function = call.entry.function;
+        let is_silly = |(param, slot): (&Param, &Option<Value>)| match slot {
+            Some(root @ Value::Str(text)) if text == "/" => {
+                matches!(stock::by_name(&param.name).first(), Some(Value::TempPath(_)))
+                    && self.hints(function).values_for(&param.name).all(|tested| tested != root)
+            }
+            Some(rest) if is_rest(param) => rest.length() > Some(MAX_REST_ARGUMENTS),
+            other => other.as_ref().is_some_and(|value| self.stalling.contains(value)),
+        };
+        !self.codebase.function(function).params.iter().zip(&call.slots).any(is_silly)
+    }
+
     /// How far a call is from what a person would write: few arguments, each plain and of the right sort.
     pub(crate) fn cost(&self, call: &Call) -> u32 {
         let palette = self.palette(call.entry.function);

@@ -116,7 +116,7 @@ impl Lane {
                 _ => self.queues.last_mut().and_then(VecDeque::pop_front),
             };
             let Some(call) = queued.or_else(|| self.mutant(maker, favourites)) else { continue };
-            if call.slots.iter().flatten().any(|value| maker.stalling.contains(value)) {
+            if !maker.is_sensible(&call) {
                 continue;
             }
             let candidate = Candidate { call, made_for: None };

@@ -34,7 +34,7 @@ pub(crate) struct Maker<'a> {
     pub oddities: Vec<Value>,
     pub matches: Vec<Value>,
     /// Arguments that a call never came back from, such as an endless iterator.
-    pub stalling: Vec<Value>,
+    pub(super) stalling: Vec<Value>,
     worked: FxHashMap<FunctionId, Vec<Call>>,
     palettes: RefCell<FxHashMap<FunctionId, Palette>>,
     hints: RefCell<FxHashMap<FunctionId, Rc<Hints>>>,

@@ -8,6 +8,8 @@ use super::inputs::{around, number, outsider, resized};
 use super::texts;
 
 const MAX_PARTS: usize = 40;
+/// A list grows no longer on the mere guess that the operand counts its items.
+const MAX_GUESSED_LENGTH: i64 = 40;
 const MAX_SUGGESTIONS: usize = 36;
 
 /// Variations of `call` in which the part that became one operand is set at or next to the other.
@@ -81,7 +83,7 @@ fn replacements(part: &Value, seen: Option<&Value>, other: &Value) -> Vec<Value>
         if let Value::Str(text) = part {
             found.extend(texts::deepened(text, wanted - length as i64).into_iter().map(Value::Str));
         }
-        if length as i64 == *seen || part.items().is_some() {
+        if length as i64 == *seen || (part.items().is_some() && wanted <= MAX_GUESSED_LENGTH) {
             found.extend(lengths.filter_map(|length| resized(part, length)));
         }
     }

@@ -89,6 +89,21 @@ pub(crate) fn oddities() -> Vec<Value> {
     values
 }
 
+/// Texts in the formats that code commonly reads.
+pub(crate) fn formats() -> [Value; 8] {
+    [
+        "2020-01-15",
+        "12:30:45",
+        "2020-01-15T12:30:45Z",
+        "2020-02-31",
+        "https://example.com/a?b=1#c",
+        "a=1\nb=2",
+        "{\"a\": [1]}",
+        "../a",
+    ]
+    .map(Value::str)
+}
+
 /// What people pass for a parameter of this name.
 pub(crate) fn by_name(name: &str) -> Vec<Value> {
     let snake = name.to_snake_case();
@@ -100,7 +115,7 @@ pub(crate) fn by_name(name: &str) -> Vec<Value> {
     let strings = |texts: &[&str]| texts.iter().map(|text| Value::str(*text)).collect();
     let ints = |values: &[i64]| values.iter().copied().map(Value::Int).collect();
     match last {
-        "path" | "filename" | "filepath" | "file" | "dest" | "dst" => {
+        "path" | "filename" | "filepath" | "file" | "src" | "dest" | "dst" => {
             vec![Value::TempPath("data.txt".into()), Value::TempPath(String::new())]
         }
         "dir" | "directory" | "folder" | "dirname" => vec![Value::TempPath(String::new())],

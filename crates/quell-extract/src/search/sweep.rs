@@ -174,7 +174,12 @@ impl Maker<'_> {
             let options =
                 self.with_options(param, base.slots[slot].as_ref(), &palette[slot], hints);
             let further_on = self.taken_further_on(param, base.entry.function, hints);
-            let lists = vec![loose, palette[slot].clone(), options, further_on];
+            let shaped = if may_be_text {
+                stock::formats().to_vec()
+            } else {
+                self.with_a_later_item(&palette[slot])
+            };
+            let lists = vec![loose, palette[slot].clone(), options, further_on, shaped];
             let values = distinct(named.into_iter().chain(interleave(lists)));
             values.into_iter().take(limit).map(|value| base.with(slot, Some(value))).collect()
         };
@@ -242,18 +247,17 @@ impl Maker<'_> {
                 })
                 .collect()
         };
-        let mut lists: Vec<Vec<Value>> =
-            (0..value.children().len().min(24)).map(changes_at).collect();
-        if let Value::List(items) = value {
-            // Code often checks the first item in one place, and the others in another.
-            let later = items.first().into_iter().chain(&self.oddities[..7]);
-            lists.push(
-                later
-                    .map(|item| Value::List([&items[..], std::slice::from_ref(item)].concat()))
-                    .collect(),
-            );
-        }
-        interleave(lists)
+        interleave((0..value.children().len().min(24)).map(changes_at).collect())
+    }
+
+    /// A good list with one more item. Code often checks the first item apart from the others.
+    fn with_a_later_item(&self, palette: &[Value]) -> Vec<Value> {
+        let is_filled = |items: &&[Value]| !items.is_empty();
+        let Some(items) = palette.iter().filter_map(Value::items).find(is_filled) else {
+            return Vec::new();
+        };
+        let later = self.oddities[..7].iter().chain(items.first());
+        later.map(|item| Value::List([items, std::slice::from_ref(item)].concat())).collect()
     }
 
     /// The project's class that a value evidently has.

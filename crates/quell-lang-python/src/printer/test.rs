@@ -16,6 +16,15 @@ const MAX_NAME_LENGTH: usize = 76;
 /// Such as `test_cart_add_rejects_minus_1`.
 pub fn test_name(plan: &TestPlan) -> String {
     let subject = plan.subject.trim_end_matches(".__init__").trim_end_matches(".__new__");
+    // A long subject gives up its first words, so that the behaviour is not cut short.
+    let subject = subject.to_snake_case();
+    let room = MAX_NAME_LENGTH.saturating_sub(format!("test__{}", plan.behaviour).len());
+    let mut subject = subject.as_str();
+    while let Some((_, rest)) =
+        subject.split_once('_').filter(|(_, rest)| subject.len() > room && rest.contains('_'))
+    {
+        subject = rest;
+    }
     let letters: Vec<char> = format!("{subject} {}", plan.behaviour).chars().collect();
     let is_digit = |at: usize| letters.get(at).is_some_and(char::is_ascii_digit);
     let mut words = String::new();
