@@ -20,7 +20,7 @@ use super::{stock, weight};
 use crate::codebase::Entry;
 
 /// A lane is given up after this many probes without anything new.
-const PATIENCE: usize = 350;
+const PATIENCE: usize = 220;
 /// Probes that had to be stopped are slow, so few are allowed.
 const MAX_STOPS: usize = 8;
 /// After this many, the iterators that an entry returns are taken to be endless.
@@ -81,7 +81,7 @@ impl Lane {
 
     pub(crate) fn is_spent(&self) -> bool {
         self.stops >= MAX_STOPS
-            || self.since_novelty >= if self.queues.is_empty() { PATIENCE } else { 3 * PATIENCE }
+            || self.since_novelty >= if self.queues.is_empty() { PATIENCE } else { 2 * PATIENCE }
     }
 
     pub(crate) fn sweep_around(&mut self, maker: &Maker, base: &Call) {
