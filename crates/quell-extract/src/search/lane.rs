@@ -15,7 +15,7 @@ use super::call::{Call, Drive};
 use super::hints::Hints;
 use super::maker::Maker;
 use super::mutate::Mutator;
-use super::steer::steer;
+use super::steer::{steer, steer_defaults};
 use super::{stock, weight};
 use crate::codebase::Entry;
 
@@ -185,6 +185,7 @@ impl Lane {
             {
                 is_novel |= self.note((operands.mark, gap.map(|gap| gap.2), has_worked, "steered"));
                 self.steer(
+                    maker,
                     call,
                     operands.left.as_ref(),
                     operands.right.as_ref(),
@@ -211,6 +212,7 @@ impl Lane {
     /// The same standing at a comparison is steered a few times at most, from different calls.
     fn steer(
         &mut self,
+        maker: &Maker,
         call: &Call,
         left: Option<&Value>,
         right: Option<&Value>,
@@ -219,6 +221,8 @@ impl Lane {
     ) {
         if (0..4).any(|turn| self.note((mark, standing, turn, "turn"))) {
             self.steered.extend(steer(call, left, right));
+            let params = &maker.codebase.function(call.entry.function).params;
+            self.steered.extend(steer_defaults(call, params, left, right));
         }
     }
 

@@ -1,6 +1,7 @@
 //! Using the operands that a comparison saw to make it come out the other way.
 
 use quell_core::Value;
+use quell_core::source::Param;
 
 use super::call::Call;
 use super::hints::members_of;
@@ -48,6 +49,28 @@ pub(crate) fn steer(call: &Call, left: Option<&Value>, right: Option<&Value>) ->
         }
     }
     direct.into_iter().chain(shifted).take(MAX_SUGGESTIONS).collect()
+}
+
+/// The same, where the operand came from the default of an argument that `call` leaves out.
+pub(crate) fn steer_defaults(
+    call: &Call,
+    params: &[Param],
+    left: Option<&Value>,
+    right: Option<&Value>,
+) -> Vec<Call> {
+    let mut steered = Vec::new();
+    for (slot, param) in params.iter().enumerate().filter(|(slot, _)| call.slots[*slot].is_none()) {
+        let Some(default @ (Value::Str(_) | Value::Int(_) | Value::Float(_))) = &param.default
+        else {
+            continue;
+        };
+        for (seen, other) in [(left, right), (right, left)] {
+            let values = other.map(|other| replacements(default, seen, other)).unwrap_or_default();
+            steered.extend(values.into_iter().take(3).map(|value| call.with(slot, Some(value))));
+        }
+    }
+    steered.truncate(MAX_SUGGESTIONS / 3);
+    steered
 }
 
 /// What to put for `part` if it is where the operand `seen` came from.
