@@ -315,11 +315,11 @@ fn digest(kind: Kind, text: &str, parts: &[Expr]) -> u64 {
     mixed ^ (mixed >> 29)
 }
 
-/// `pay` for `../src/pay.js` and for `shop.pay`.
+/// `pay` for `../src/pay.js`, `shop.pay` and `node:pay`.
 pub fn module_name(module: &str) -> &str {
     match module.trim_end_matches('/').rsplit_once('/') {
         Some((_, file)) => file.split('.').next().unwrap_or(file),
-        None => module.rsplit('.').next().unwrap_or(module),
+        None => module.rsplit(['.', ':']).next().unwrap_or(module),
     }
 }
 

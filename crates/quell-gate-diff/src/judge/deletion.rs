@@ -1,87 +1,17 @@
 //! Tests that have no successor: merged, removed with their code, replaced, or just deleted.
 
-use std::cmp::Reverse;
-
-use quell_core::test_model::{Assertion, Expr, Kind, Predicate, Run, TestCase};
+use quell_core::test_model::{Assertion, Call, Expr, Kind, Run};
 use rustc_hash::FxHashSet;
 
-use super::pairing::{Pairs, bonus, fingerprint, run_traits};
+use super::pairing::{fingerprint, run_traits};
 
-use super::verdict::{EXACT, strength};
+use super::assertions::stands_for;
+use super::newcomer::Newcomer;
+use super::rework::is_same_step;
+use super::verdict::strength;
 use super::{Found, Judge, Side};
 use crate::rules;
-
-/// The most tests that may lie between a deleted test and an unlike one that replaces it.
-const MAX_DISTANCE: usize = 6;
-
-/// What [`bonus`] gives for a few shared words of a name.
-const MIN_RESEMBLANCE: f64 = 0.11;
-
-/// A new test that may stand in the place of old ones.
-struct Newcomer<'a> {
-    side: Side<'a>,
-    /// How many of its assertions are not yet set against those of an old test.
-    spare: usize,
-    is_taken: bool,
-    /// How many of the tests that its file kept come before it.
-    place: usize,
-}
-
-impl<'a> Newcomer<'a> {
-    fn new(side: Side<'a>, pairs: &Pairs) -> Self {
-        let place = kept_before(side, &side.file.new.tests, &pairs.added);
-        Self { side, spare: side.test.runs.iter().flat_map(checks).count(), is_taken: false, place }
-    }
-
-    /// A test that gained rows, which may be what other tests became.
-    fn grown(old: Side, new: Side<'a>, pairs: &Pairs) -> Option<Self> {
-        let all = (new.test.runs.len() > old.test.runs.len()).then(|| Self::new(new, pairs))?;
-        let spare = all.spare.checked_sub(old.test.runs.iter().flat_map(checks).count())?;
-        Some(Self { spare, is_taken: true, ..all })
-    }
-
-    /// The new test most like `old`: one in its file, or one elsewhere that calls what it called.
-    fn take_for(old: Side, all: &mut [Self], pairs: &Pairs) -> Option<Side<'a>> {
-        let own: Vec<&Assertion> = checks(old.test.body()).collect();
-        // A snapshot is often given up for a few pointed checks.
-        let pointed = own.iter().filter(|one| one.claim.predicate != Predicate::Snapshot);
-        let strongest = pointed.map(|one| strength(&one.claim)).max().unwrap_or(0);
-        let needed = if strongest < EXACT / 2 { strongest.min(1) } else { 2 };
-        let called = |side: &Side| -> FxHashSet<String> {
-            side.test
-                .body()
-                .calls
-                .iter()
-                .filter(|call| !call.origin.in_setup)
-                .map(|call| call.expr.name().to_owned())
-                .collect()
-        };
-        let old_calls = called(&old);
-        let place = kept_before(old, &old.file.old.tests, &pairs.removed);
-        let score = |new: &Self| {
-            let Side { file, test } = new.side;
-            let is_near = file.path == old.file.path && place.abs_diff(new.place) <= MAX_DISTANCE
-                || (old.file.is_deleted && file.is_added && file.language() == old.file.language());
-            let likeness = bonus(&old, &new.side);
-            let is_alike = likeness > if is_near { 0.05 } else { MIN_RESEMBLANCE }
-                && !called(&new.side).is_disjoint(&old_calls);
-            let has_room = if new.is_taken {
-                is_alike && new.spare >= own.len().max(1)
-            } else {
-                is_near || is_alike
-            };
-            let is_strong = checks(test.body()).any(|one| strength(&one.claim) >= needed)
-                || own.is_empty() && !called(&new.side).is_empty();
-            (has_room && is_strong).then(|| {
-                ((likeness * 100.0) as u32, is_near, Reverse(new.side.line().abs_diff(old.line())))
-            })
-        };
-        let (_, at) =
-            all.iter().enumerate().filter_map(|(at, new)| Some((score(new)?, at))).max()?;
-        (all[at].spare, all[at].is_taken) = (all[at].spare.saturating_sub(own.len().max(1)), true);
-        Some(all[at].side)
-    }
-}
+use crate::source::terms::{code_lines, words};
 
 impl<'a> Judge<'a> {
     pub(super) fn deleted_tests(&self) -> Vec<Found> {
@@ -140,10 +70,7 @@ impl<'a> Judge<'a> {
         if let Some(name) = self.removed_with_test(old) {
             return gone(&rules::REMOVED_WITH_CODE, format!("test removed together with `{name}`"));
         }
-        let twin = self.pairs.same.iter().find(|(_, new)| {
-            new.file.path == old.file.path && fingerprint(new.test) == fingerprint(old.test)
-        });
-        if let Some((_, twin)) = twin.filter(|_| checks(old.test.body()).next().is_some()) {
+        if let Some(twin) = self.twin(old) {
             return gone(
                 &rules::TEST_REPLACED,
                 format!("test removed; `{}` does and checks the same", twin.test.full_name()),
@@ -176,6 +103,35 @@ impl<'a> Judge<'a> {
             (_, true) => gone(&rules::TEST_DELETED, "test deleted with its file".to_owned()),
             _ => gone(&rules::TEST_DELETED, "test deleted".to_owned()),
         }
+    }
+
+    /// An unchanged test of the same file that takes all the steps of `old`, and checks as much.
+    fn twin(&self, old: Side) -> Option<Side<'a>> {
+        let run = old.test.body();
+        let covers = |other: &Run| {
+            let takes =
+                |step: &Call| other.calls.iter().any(|call| is_same_step(&call.expr, &step.expr));
+            let makes = |old_check| {
+                other.assertions.iter().any(|new| stands_for(new, old_check, old.file.language()))
+            };
+            other.can_run() && checks(run).all(makes) && run.calls.iter().all(takes)
+        };
+        // The model leaves out some of what a test sets up, such as the fields of a class.
+        let has_the_words = |new: &Side| {
+            let known = [new.new_text(), &old.test.name].join(" ").to_lowercase();
+            let known: FxHashSet<&str> = words(&known).collect();
+            code_lines(old.old_text())
+                .flat_map(words)
+                .all(|word| known.contains(&*word.to_lowercase()))
+        };
+        let is_twin = |new: &Side| {
+            new.file.path == old.file.path
+                && (fingerprint(new.test) == fingerprint(old.test)
+                    || old.test.runs.len() == 1 && new.test.runs.iter().any(covers))
+                && has_the_words(new)
+        };
+        checks(run).next()?;
+        self.pairs.same.iter().map(|&(_, new)| new).find(is_twin)
     }
 
     /// Whether some test has gained, for each subject of this run, an assertion that is as exact.
@@ -223,14 +179,7 @@ fn go_with_the_rest(found: &mut [Found]) {
     }
 }
 
-fn kept_before(side: Side, all: &[TestCase], unpaired: &[Side]) -> usize {
-    let is_before = |test: &TestCase| test.place.line < side.test.place.line;
-    let others = unpaired.iter().filter(|other| other.file.path == side.file.path);
-    all.iter().filter(|test| is_before(test)).count()
-        - others.filter(|other| is_before(other.test)).count()
-}
-
-fn checks(run: &Run) -> impl Iterator<Item = &Assertion> {
+pub(super) fn checks(run: &Run) -> impl Iterator<Item = &Assertion> {
     run.assertions.iter().filter(|one| one.is_effective() && !one.origin.in_setup)
 }
 

@@ -78,6 +78,13 @@ impl<'a> Comparison<'_, 'a> {
             let message = format!("`{}` now runs over a list that is not written out", old.text);
             return Some((&rules::INPUT_CHANGED, message));
         }
+        let throws = |text: &str| text.matches("throw ").count();
+        if (was.subject.is_constant() || was.predicate == Predicate::Fails)
+            && old.origin.in_callback
+            && throws(self.new.new_text()) > throws(self.old.old_text())
+        {
+            return Some((&rules::ASSERTION_REWRITTEN, format!("`{}` became a `throw`", old.text)));
+        }
         if self.has_as_many_in_rows(old) {
             let message = format!("`{}` became a table row with other values", old.text);
             return Some((&rules::INPUT_CHANGED, message));

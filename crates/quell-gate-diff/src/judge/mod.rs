@@ -6,6 +6,7 @@ mod difference;
 mod files;
 mod loss;
 mod mocks;
+mod newcomer;
 mod pairing;
 mod pool;
 mod removal;

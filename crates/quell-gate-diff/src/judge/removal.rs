@@ -32,28 +32,31 @@ impl<'a> Judge<'a> {
     pub(super) fn removed_with_test(&self, old: Side<'a>) -> Option<&'a str> {
         let (run, source) = (old.test.body(), self.versions.source());
         let namesake = || source.deleted_namesake(old.file.path).filter(|_| old.file.is_deleted);
-        self.removed_definition_in(old, run).or_else(namesake).or_else(|| {
-            let titles = old.test.suite.iter().chain([&old.test.name]);
-            let joined: Vec<String> = titles.flat_map(|title| joined_words(title)).collect();
-            let written = code_lines(old.old_text()).flat_map(terms).chain(terms_of_run(run));
-            self.dropped_with(&Loss {
-                old,
-                names: written.chain(joined.iter().map(String::as_str)).collect(),
-                checks: run.assertions.iter().filter(|one| !one.origin.in_setup).collect(),
-                steps: &run.calls,
-                rest: (&old.file.new_text, old.file.new_terms()),
-            })
+        self.removed_definition_in(old, run)
+            .or_else(namesake)
+            .or_else(|| self.retired_subject(old))
             .or_else(|| {
-                let rest = old.file.new_text.to_lowercase();
-                let title = pieces(&old.test.name);
-                let mut own = title.iter().filter(|word| word.len() > MIN_LETTERS);
-                own.find_map(|word| {
-                    source
-                        .deleted_file(word)
-                        .or_else(|| source.dropped_word(word).filter(|_| !rest.contains(word)))
+                let titles = old.test.suite.iter().chain([&old.test.name]);
+                let joined: Vec<String> = titles.flat_map(|title| joined_words(title)).collect();
+                let written = code_lines(old.old_text()).flat_map(terms).chain(terms_of_run(run));
+                self.dropped_with(&Loss {
+                    old,
+                    names: written.chain(joined.iter().map(String::as_str)).collect(),
+                    checks: run.assertions.iter().filter(|one| !one.origin.in_setup).collect(),
+                    steps: &run.calls,
+                    rest: (&old.file.new_text, old.file.new_terms()),
+                })
+                .or_else(|| {
+                    let rest = old.file.new_text.to_lowercase();
+                    let title = pieces(&old.test.name);
+                    let mut own = title.iter().filter(|word| word.len() > MIN_LETTERS);
+                    own.find_map(|word| {
+                        source
+                            .deleted_file(word)
+                            .or_else(|| source.dropped_word(word).filter(|_| !rest.contains(word)))
+                    })
                 })
             })
-        })
     }
 
     pub(super) fn removed_with_row(
@@ -103,6 +106,22 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// Something that the test both names in its title and calls, and of which a part was retired.
+    fn retired_subject(&self, old: Side<'a>) -> Option<&'a str> {
+        let titles = || old.test.suite.iter().chain([&old.test.name]);
+        let named: FxHashSet<String> = titles()
+            .flat_map(|title| {
+                terms(title).map(fold).chain(pieces(title)).chain(joined_words(title))
+            })
+            .collect();
+        let own = old.test.body().calls.iter().filter(|call| !call.origin.in_setup);
+        let mut called = own.map(|call| fold(call.expr.name())).filter(|name| named.contains(name));
+        let source = self.versions.source();
+        let retired = called
+            .find_map(|name| source.dropped(&name).filter(|it| it.is_retired && !it.has_moved));
+        retired.map(|dropped| dropped.spelling.as_str())
+    }
+
     /// The most telling name or phrase that the source dropped and the remaining tests do not use.
     fn dropped_with(&self, loss: &Loss<'a, '_>) -> Option<&'a str> {
         let source = self.versions.source();
@@ -132,7 +151,11 @@ impl<'a> Judge<'a> {
                 _ if !is_compound && !expects_error && is_lost && has_left => {
                     match dropped.places {
                         0 | 1 => dropped.is_gone && options.contains(&name),
-                        _ => dropped.is_gone || options.contains(&name) || fields.contains(&name),
+                        _ => {
+                            dropped.is_gone
+                                || dropped.left_files.contains(&subject)
+                                    && (options.contains(&name) || fields.contains(&name))
+                        }
                     }
                 }
                 _ if !is_compound => dropped.is_gone && dropped.places > 1,

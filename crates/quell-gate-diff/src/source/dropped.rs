@@ -5,6 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Edit;
 use super::terms::{QUOTES, code_lines, fold, pieces, terms};
 
+const RETIRING: [&str; 6] = ["remove", "removed", "removes", "drop", "dropped", "drops"];
+
 /// A name that the source uses less than it did, or in other files.
 #[derive(Default)]
 pub(crate) struct Dropped {
@@ -18,6 +20,8 @@ pub(crate) struct Dropped {
     pub has_moved: bool,
     /// Whether none of the changed files has it any more.
     pub is_gone: bool,
+    /// Whether it was removed along with a notice of deprecation, or a document now says that it was.
+    pub is_retired: bool,
 }
 
 #[derive(Default)]
@@ -35,14 +39,16 @@ impl Removals {
         let mut all = Self::default();
         let (mut remaining, mut balance) = (FxHashSet::default(), FxHashMap::default());
         for edit in code {
-            let (removed, added) = changed_lines(edit);
+            let (removed, added) = changed_lines(edit, code_lines);
             let spellings: FxHashSet<&str> = code_lines(&edit.new).flat_map(terms).collect();
             let has: FxHashSet<String> = spellings.iter().copied().map(fold).collect();
             for run in &removed {
+                let is_deprecated = run.iter().any(|line| line.to_lowercase().contains("deprecat"));
                 for (term, is_import) in terms_of_run(run) {
                     let folded = fold(term);
                     let entry = all.names.entry(folded.clone()).or_default();
                     entry.spelling = term.to_owned();
+                    entry.is_retired |= is_deprecated;
                     entry.places += usize::from(!is_import);
                     entry.left_files.extend((!has.contains(&folded)).then(|| fold(edit.stem())));
                 }
@@ -60,9 +66,14 @@ impl Removals {
         for (term, entry) in &mut all.names {
             (entry.has_moved, entry.is_gone) = (balance[term] >= 0, !remaining.contains(term));
         }
-        for run in documents.iter().flat_map(|edit| changed_lines(edit).0) {
-            for (term, _) in terms_of_run(&run) {
+        for (removed, added) in documents.iter().map(|edit| changed_lines(edit, str::lines)) {
+            for (term, _) in removed.iter().flat_map(|run| terms_of_run(run)) {
                 all.names.entry(fold(term)).and_modify(|entry| entry.places += 1);
+            }
+            let tells_of_removal =
+                |line: &&str| terms(line).any(|term| RETIRING.contains(&fold(term).as_str()));
+            for term in added.into_iter().filter(tells_of_removal).flat_map(terms) {
+                all.names.entry(fold(term)).and_modify(|entry| entry.is_retired = true);
             }
         }
         let gone = all.names.values().filter(|entry| entry.is_gone && entry.places > 1);
@@ -83,11 +94,14 @@ impl Removals {
 
 /// The runs of removed lines, and the added lines. A line in which only strings or one name changed
 /// is neither, for that is how code is broken and not how it is removed.
-fn changed_lines<'e>(edit: &'e Edit) -> (Vec<Vec<&'e str>>, Vec<&'e str>) {
+fn changed_lines<'e, Lines: Iterator<Item = &'e str>>(
+    edit: &'e Edit,
+    lines: impl Fn(&'e str) -> Lines,
+) -> (Vec<Vec<&'e str>>, Vec<&'e str>) {
     let mut surplus: FxHashMap<&str, i32> = FxHashMap::default();
-    code_lines(&edit.new).for_each(|line| *surplus.entry(line).or_default() += 1);
+    lines(&edit.new).for_each(|line| *surplus.entry(line).or_default() += 1);
     let (mut removed, mut run) = (Vec::new(), Vec::new());
-    for line in code_lines(&edit.old) {
+    for line in lines(&edit.old) {
         match surplus.get_mut(line).filter(|left| **left > 0) {
             Some(left) => {
                 *left -= 1;

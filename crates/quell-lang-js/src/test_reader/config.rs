@@ -202,6 +202,10 @@ pub(super) fn read_command(words: &[String], folder: &str) -> Option<Vec<Setting
                 "" if is_path && matches!(runner, "mocha" | "node") => {
                     Effect::Include(glob_pattern(folder, value))
                 }
+                // An unknown flag must not swallow the folder of tests that follows it.
+                _ if matches!(value, "test/" | "tests/") && runner == "mocha" => {
+                    Effect::Include(glob_pattern(folder, value))
+                }
                 "--testPathPattern" | "--testPathPatterns" => Effect::Root(value.to_owned()),
                 "" if is_path && RUNNERS.contains(&runner) => {
                     Effect::Root(regex::escape(value.trim_start_matches("./")))
