@@ -160,7 +160,7 @@ fn measure(
     let proven = ("proven", files / shape.tested);
     run("find", &["find"], proven)?;
     run("find, unchanged", &["find"], proven)?;
-    write((shape.source.0, &shape.source.1.replace("over", "above")), shape.tested - 1)?;
+    write((shape.source.0, &shape.source.1.replace("over", "above")), files - 1)?;
     run("find, one file edited", &["find"], proven)?;
     (0..files).try_for_each(|file| write(shape.test, file))?;
     // Only a shard's static run also works out where each test would go.

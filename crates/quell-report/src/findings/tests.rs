@@ -36,6 +36,12 @@ fn report(findings: &[Finding]) -> Report<'_> {
     Report { command: "gate", headline, findings, notes, ..Report::default() }
 }
 
+#[test]
+fn a_page_sets_quoted_code_as_code() {
+    let page = html(&report(&findings("`a < b` is gone")));
+    assert!(page.contains("<code>a &lt; b</code> is gone</p>"), "{page}");
+}
+
 fn checkout() -> Checkout<'static> {
     Checkout { prefix: "web/".into(), read: &|_| Some("one\r\né();\r\n".into()) }
 }

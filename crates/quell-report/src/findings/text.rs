@@ -70,7 +70,7 @@ pub fn entry(finding: &Finding) -> String {
         text += &sanitize::block(&lines.join("\n"), &format!("    {gutter} "));
     }
     text += &match finding.attack.as_deref().map(str::trim_end) {
-        Some(diff) if diff.contains('\n') => {
+        Some(diff) if diff.contains('\n') || diff.starts_with('-') => {
             format!("    Attack:\n{}", style::diff(diff, "      "))
         }
         Some(attack) => format!("    Attack: {}\n", sanitize::line(attack)),

@@ -16,6 +16,7 @@ pub(crate) fn render(template: &str, context: impl Serialize) -> String {
     let shared = [
         ("page", include_str!("page.html")),
         ("diff", include_str!("diff.html")),
+        ("prose", include_str!("prose.html")),
         ("style", include_str!("style.css")),
     ];
     for (name, source) in shared {
