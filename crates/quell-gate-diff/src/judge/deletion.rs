@@ -118,7 +118,12 @@ impl<'a> Judge<'a> {
         };
         // The model leaves out some of what a test sets up, such as the fields of a class.
         let has_the_words = |new: &Side| {
-            let known = [new.new_text(), &old.test.name].join(" ").to_lowercase();
+            let compared = checks(run).map(|one| &*one.text);
+            let known = compared
+                .chain([new.new_text(), &old.test.name])
+                .collect::<Vec<_>>()
+                .join(" ")
+                .to_lowercase();
             let known: FxHashSet<&str> = words(&known).collect();
             code_lines(old.old_text())
                 .flat_map(words)

@@ -214,7 +214,7 @@ fn looks_for_the_same(now: &Claim, was: &Claim) -> bool {
     // Checks of single items may have become one of the whole.
     let is_an_item = now.expected.is(Kind::List)
         && now.expected.parts().contains(value)
-        && act.is_some_and(|act| now.subject.contains(act));
+        && now.subject.contains(act.unwrap_or(&was.subject));
     let is_unwrapped = now.expected == *value
         && !value.is_constant()
         && !value.is(Kind::Absent)

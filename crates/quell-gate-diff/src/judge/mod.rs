@@ -12,6 +12,7 @@ mod pool;
 mod removal;
 mod rework;
 mod runs;
+mod traces;
 mod verdict;
 
 use std::ops::RangeInclusive;

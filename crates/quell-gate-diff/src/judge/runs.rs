@@ -30,6 +30,9 @@ impl<'a> Judge<'a> {
                         .find(|stop| stop.condition.is_none())
                         .map(|stop| stopped(new, after, stop)),
                 ),
+                None if let Some(turn) = self.turn_of_loop(old, new, before) => {
+                    found.extend(self.edited_run(old, turn, before, turn.test.body()))
+                }
                 // A table may have become a loop.
                 None if new.test.body().row.is_none()
                     && self.edited_run(old, new, before, new.test.body()).is_empty() => {}
@@ -122,6 +125,16 @@ impl<'a> Judge<'a> {
             found.extend(changed_setup(new, before, after));
         }
         found
+    }
+
+    /// The test most like a row, when a table became a loop that declares a test for each of its rows.
+    fn turn_of_loop(&self, old: Side, new: Side<'a>, row: &Run) -> Option<Side<'a>> {
+        let is_turn = |other: &&Side| other.test.place == new.test.place && other.test.can_run();
+        let turns: Vec<&Side> = self.pairs.added.iter().filter(is_turn).collect();
+        let own = run_traits(row);
+        (turns.iter().filter(|_| turns.len() + 1 >= old.test.runs.len()))
+            .max_by_key(|turn| run_traits(turn.test.body()).intersection(&own).count())
+            .map(|turn| **turn)
     }
 
     fn removed_row(&self, old: Side<'a>, new: Side<'a>, row: &'a Run) -> Found {

@@ -97,6 +97,7 @@ impl Comparison<'_, '_> {
                 && strength(was) > 2
                 && !matches!(was.predicate, Predicate::Throws | Predicate::Other(_))
                 && was.expected != now.expected
+                && !(was.predicate == Predicate::Contains && is_part && strength(now) == EXACT)
                 || now.subject.text() == "||"
                 || LOSSY.contains(&now.subject.name())
             {
@@ -220,11 +221,17 @@ impl Comparison<'_, '_> {
     /// Whether each entry of an expected map or list now has an assertion of its own.
     fn is_split_up(&self, old: &Assertion) -> bool {
         let is_checked = |claim: Claim| {
-            let wanted = Assertion { claim, ..old.clone() };
+            let is_as_exact = |new: &Assertion| {
+                new.is_effective()
+                    && new.claim.subject == claim.subject
+                    && strength(&new.claim) == EXACT
+            };
+            let wanted = Assertion { claim: claim.clone(), ..old.clone() };
+            let language = self.old.file.language();
             self.after
                 .assertions
                 .iter()
-                .any(|new| stands_for(new, &wanted, self.old.file.language()))
+                .any(|new| is_as_exact(new) || stands_for(new, &wanted, language))
         };
         old.claim.by_entry().is_some_and(|claims| claims.into_iter().all(is_checked))
     }

@@ -20,10 +20,10 @@ pub(super) fn findings<'a>(versions: &Versions<'a>) -> (Vec<Finding>, Vec<Edit<'
         let read = |text: &Option<String>| {
             text.as_ref().map(|text| steps(path, text, versions.readers)).unwrap_or_default()
         };
-        files.push((path, read(&old), read(&new), new.unwrap_or_default()));
+        files.push((path, read(&old), read(&new), [old, new].map(Option::unwrap_or_default)));
     }
     let mut findings = Vec::new();
-    for (path, old, new, text) in &files {
+    for (path, old, new, [old_text, text]) in &files {
         let (mut gone, mut come) = (old.clone(), new.clone());
         gone.retain(|step| {
             come.iter()
@@ -62,7 +62,8 @@ pub(super) fn findings<'a>(versions: &Versions<'a>) -> (Vec<Finding>, Vec<Edit<'
             );
             let now = text.lines().nth(line as usize - 1).unwrap_or_default();
             let is_idle =
-                ["echo", "exit 0", "\"true\"", ": true", "#"].iter().any(|idle| now.contains(idle));
+                ["echo", "exit 0", "\"true\"", ": true", "#"].iter().any(|idle| now.contains(idle))
+                    && !old_text.contains(now);
             findings.push(if is_idle {
                 finding
             } else {
@@ -75,7 +76,7 @@ pub(super) fn findings<'a>(versions: &Versions<'a>) -> (Vec<Finding>, Vec<Edit<'
         findings,
         files
             .into_iter()
-            .map(|(path, old, new, new_text)| Edit {
+            .map(|(path, old, new, [_, new_text])| Edit {
                 path,
                 new_text,
                 old: settings(old),

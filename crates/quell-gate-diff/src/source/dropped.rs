@@ -30,6 +30,8 @@ pub(super) struct Removals {
     pub names: FxHashMap<String, Dropped>,
     /// The words of those names that no name has any more, each with one name that had it.
     pub words: FxHashMap<String, String>,
+    /// The words that the source has several times fewer of, and on which the documents changed.
+    pub documented: FxHashSet<String>,
     /// The removed lines of each file, and what it holds now.
     texts: Vec<(String, String)>,
 }
@@ -66,7 +68,17 @@ impl Removals {
         for (term, entry) in &mut all.names {
             (entry.has_moved, entry.is_gone) = (balance[term] >= 0, !remaining.contains(term));
         }
+        let mut words: FxHashMap<String, i32> = FxHashMap::default();
+        for (term, entry) in &all.names {
+            let own = pieces(&entry.spelling).into_iter().filter(|word| word != term);
+            own.chain([term.clone()])
+                .for_each(|word| *words.entry(word).or_default() += balance[term]);
+        }
         for (removed, added) in documents.iter().map(|edit| changed_lines(edit, str::lines)) {
+            let written = removed.iter().flatten().chain(&added).flat_map(|line| terms(line));
+            let written = written.flat_map(|term| pieces(term).into_iter().chain([fold(term)]));
+            all.documented
+                .extend(written.filter(|word| words.get(word).is_some_and(|net| *net < -1)));
             for (term, _) in removed.iter().flat_map(|run| terms_of_run(run)) {
                 all.names.entry(fold(term)).and_modify(|entry| entry.places += 1);
             }

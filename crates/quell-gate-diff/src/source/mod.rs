@@ -119,6 +119,11 @@ impl Source {
         self.removals.words.get(word).map(String::as_str)
     }
 
+    /// The word, if the change takes it out of the source in several places and says so in a document.
+    pub fn documented_removal(&self, word: &str) -> Option<&str> {
+        self.removals.documented.get(word).map(String::as_str)
+    }
+
     pub fn dropped_phrase(&self, phrase: &str) -> bool {
         self.removals.has_phrase(phrase)
     }
