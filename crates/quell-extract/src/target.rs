@@ -80,6 +80,8 @@ pub(crate) struct Edge {
     pub gap: Gap,
     /// The comparison alone decides whether the guard raises.
     pub is_decisive: bool,
+    /// An operand is worked out by the code, and is no argument, field, length or constant.
+    pub is_derived: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -178,3 +178,23 @@ exports.Till = class Till {
     assert_eq!(text.matches("toThrow(").count(), 1, "{text}");
     assert!(text.contains("RangeError") && text.contains("cash is left"), "{text}");
 }
+
+#[test]
+fn no_test_stands_at_a_bound_that_the_clock_moves() {
+    let source = r#"
+import time
+
+class Ticket:
+    def __init__(self):
+        self._issued = int(time.time())
+
+    def check(self, max_age: int):
+        age = int(time.time()) - self._issued
+        if age > max_age:
+            raise ValueError("the ticket has expired")
+"#;
+    let project = trio::python(source);
+    project.quell(&["find", "--fix"]).exits(0);
+    let text = project.read("tests/test_wallet.py");
+    assert!(text.contains("ticket.check(-1)") && !text.contains("check(0)"), "{text}");
+}

@@ -7,16 +7,21 @@ use quell_core::{Edit, Value};
 use super::exits::Exit;
 use super::{guards, wording};
 use crate::target::{Edge, Gap, Goal, Guard};
-use crate::{Breakage, Check, Codebase};
+use crate::{Breakage, Check, Codebase, FunctionId};
 
 pub(super) fn checks(
     codebase: &Codebase,
-    file: usize,
+    id: FunctionId,
     exit: &Exit,
     guard: &Guard,
     refusal: &str,
 ) -> Vec<Check> {
     let Some((condition, truth)) = exit.own_condition() else { return Vec::new() };
+    let (file, params) = (id.file, &codebase.function(id).params);
+    let is_worked_out = |term: &Term| match term {
+        Term::Variable(name) => params.iter().all(|param| param.name != *name),
+        other => *other == Term::Opaque,
+    };
     let mut checks = Vec::new();
     for (atom, raising) in condition.atoms(truth) {
         let Test::Compare(comparisons) = &atom.test else { continue };
@@ -25,8 +30,19 @@ pub(super) fn checks(
             decides_alone(condition, truth, atom) && (comparisons.len() == 1 || !raising);
         for comparison in comparisons.iter().filter(|comparison| comparison.relation.is_ordering())
         {
-            let bound =
-                Bound { codebase, file, atom, raising, comparison, guard, is_decisive, refusal };
+            let is_derived =
+                is_worked_out(&comparison.left.term) || is_worked_out(&comparison.right.term);
+            let bound = Bound {
+                codebase,
+                file,
+                atom,
+                raising,
+                comparison,
+                guard,
+                is_decisive,
+                is_derived,
+                refusal,
+            };
             checks.extend(bound.checks().into_iter().flatten());
         }
     }
@@ -55,6 +71,7 @@ struct Bound<'a> {
     comparison: &'a Comparison,
     guard: &'a Guard,
     is_decisive: bool,
+    is_derived: bool,
     refusal: &'a str,
 }
 
@@ -85,7 +102,12 @@ impl Bound<'_> {
                     subject: demand.as_ref().map(|(subject, _)| subject.clone()),
                     goal: Goal::Edge(
                         self.guard.clone(),
-                        Edge { comparison: mark, gap, is_decisive: self.is_decisive },
+                        Edge {
+                            comparison: mark,
+                            gap,
+                            is_decisive: self.is_decisive,
+                            is_derived: self.is_derived,
+                        },
                     ),
                     behaviour: match (&demand, is_accepting) {
                         (Some((subject, requirement)), true) => {

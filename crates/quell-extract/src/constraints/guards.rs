@@ -46,7 +46,7 @@ pub(super) fn draft(codebase: &Codebase, id: FunctionId, exit: &Exit) -> Option<
         behaviour,
         subject: None,
     }];
-    checks.extend(bounds::checks(codebase, id.file, exit, &guard, &checks[0].behaviour));
+    checks.extend(bounds::checks(codebase, id, exit, &guard, &checks[0].behaviour));
     let kind = if checks.len() > 1 {
         ConstraintKind::Boundary
     } else {

@@ -209,7 +209,7 @@ pub(crate) fn from_message(message: &str) -> Option<String> {
         all.split_whitespace().filter(|word| !is_filler(word)).take(MAX_NAME_WORDS).collect();
     let dangles = [
         "of", "to", "or", "and", "not", "got", "for", "in", "with", "but", "be", "is", "than",
-        "when", "if", "must",
+        "when", "if", "must", "can", "only", "because", "either",
     ];
     while kept.pop_if(|word| dangles.contains(word)).is_some() {}
     (!kept.is_empty()).then(|| format!("reports {}", kept.join(" ")))

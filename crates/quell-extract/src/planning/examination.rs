@@ -9,16 +9,18 @@ use super::is_same_kind;
 use crate::codebase::Entry;
 use crate::search::{Aim, Call, Certainty, Explorer, Prober, script_of};
 use crate::target::{Goal, Promise};
+use crate::{Codebase, FunctionId};
 
 const SURE_WITNESSES: usize = 3;
 /// How often a call that reads the clock or draws random numbers must end alike.
 const VOLATILE_REPEATS: u32 = 40;
 /// Code that mentions one of these may give another result on another day.
-const VOLATILE_NAMES: [&str; 16] = [
+const VOLATILE_NAMES: [&str; 17] = [
     "now",
     "utcnow",
     "today",
     "time",
+    "timer",
     "monotonic",
     "microtime",
     "Date",
@@ -102,16 +104,25 @@ pub(super) fn examine_all(
     for (((index, mut witness), observation), _) in
         chosen.into_iter().zip(first).zip(holds).filter(|(_, holds)| *holds)
     {
-        let called =
-            [witness.entry.function].into_iter().chain(codebase.callees(witness.entry.function, 2));
-        let mut mentions = called.flat_map(|id| &codebase.function(id).mentions);
+        let aim = &explorer.aims[index];
+        // An age or a deadline stands at its bound only until the clock ticks.
+        let is_derived = matches!(&aim.check.goal, Goal::Edge(_, edge) if edge.is_derived);
+        if is_derived && observation.is_volatile && may_vary(codebase, aim.target.function) {
+            continue;
+        }
         witness.is_steady = witness.ends_alike
             && !observation.is_volatile
-            && !mentions.any(|name| VOLATILE_NAMES.contains(&name.as_str()));
+            && !may_vary(codebase, witness.entry.function);
         witness.observation = observation;
         examined[index].push(witness);
     }
     Ok(examined)
+}
+
+fn may_vary(codebase: &Codebase, function: FunctionId) -> bool {
+    let called = [function].into_iter().chain(codebase.callees(function, 2));
+    let mut mentions = called.flat_map(|id| &codebase.function(id).mentions);
+    mentions.any(|name| VOLATILE_NAMES.contains(&name.as_str()))
 }
 
 fn calls_of(prober: &Prober, aim: &Aim) -> Vec<(Entry, Value, Certainty)> {

@@ -33,15 +33,15 @@ pub fn raises(
                 return vec![check(&subject, &class.or(text).unwrap_or_default())];
             };
             // A second call would meet an object that the first may have changed.
-            if !is_async && act.any(&|part| matches!(part, Value::Local(_))) {
-                let message = format!("{expect}.stringContaining({text})");
-                let both = format!(
-                    "{expect}.objectContaining({{ constructor: {class}, message: {message} }})"
-                );
+            let is_on_a_variable = |part: &Value| matches!(part, Value::Member { object, .. } | Value::Assign { object, .. } if matches!(**object, Value::Local(_)));
+            if !is_async && act.any(&is_on_a_variable) {
                 return vec![
                     format!("const act = {subject}"),
-                    format!("const expected = {both}"),
-                    check("act", "expected"),
+                    format!("const message = {expect}.stringContaining({text})"),
+                    check(
+                        "act",
+                        &format!("{expect}.objectContaining({{ constructor: {class}, message }})"),
+                    ),
                 ];
             }
             let name = if is_async { "promise" } else { "act" };

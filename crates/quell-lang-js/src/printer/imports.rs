@@ -16,7 +16,7 @@ use crate::syntax::bound_names;
 const RESERVED: &str = "arguments await break case catch class const continue debugger default delete do else enum \
     eval export extends false finally for function if implements import in instanceof interface let new null \
     package private protected public return static super switch this throw true try typeof undefined var void \
-    while with yield describe it test expect assert require module exports act expected promise tempDir";
+    while with yield describe it test expect assert require module exports act message promise tempDir";
 
 pub struct Imports<'a> {
     file: &'a File<'a>,

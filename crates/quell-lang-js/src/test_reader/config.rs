@@ -28,7 +28,15 @@ const FLAGS: [&str; 16] = [
     "--verbose", "--silent", "--parallel", "--sort", "--full-trace",
 ];
 const FLAG_PREFIXES: [&str; 9] = [
-    "--no-", "--check-", "--force", "--forbid-", "--allow-", "--detect", "--pass", "--color", "--watch",
+    "--no-",
+    "--check-",
+    "--force",
+    "--forbid-",
+    "--allow-",
+    "--detect",
+    "--pass",
+    "--color",
+    "--watch",
 ];
 
 const MEASURES: [&str; 4] = ["lines", "branches", "functions", "statements"];

@@ -153,16 +153,18 @@ fn is_tautology(claim: &Claim, written: Span) -> bool {
         is_inline(side) && !side.spine().any(|link| link.is_call() && is_inline(link))
     };
     // Two calls that look alike may give different results.
-    let is_one_result = match [subject, expected].map(|side| side.spine().find(|link| link.is_call())) {
-        [Some(one), Some(other)] => one.is_same_node(other),
-        _ => true,
-    };
+    let is_one_result =
+        match [subject, expected].map(|side| side.spine().find(|link| link.is_call())) {
+            [Some(one), Some(other)] => one.is_same_node(other),
+            _ => true,
+        };
     let is_reflexive =
         matches!(claim.predicate, Predicate::Equals(_) | Predicate::AtLeast | Predicate::AtMost);
     is_reflexive
         && !claim.negated
         && subject == expected
-        && (subject.is_same_node(expected) || is_read_here(subject) && is_read_here(expected) && is_one_result)
+        && (subject.is_same_node(expected)
+            || is_read_here(subject) && is_read_here(expected) && is_one_result)
 }
 
 fn one_line(source: &str) -> String {
