@@ -135,7 +135,8 @@ rules! {
 
     ASSERTION_REWRITTEN "assertion-rewritten" Review
     "An assertion was replaced by one that cannot be compared with it."
-    "Neither implies the other, as they look at different things or use a matcher that Quell does not know."
+    "Neither implies the other, as they look at different things or use a matcher that Quell does not know. \
+     An assertion that is gone from a test which was written anew counts too."
     "Check that the new assertion catches what the old one did."
 
     SNAPSHOT_CHANGED "snapshot-changed" Review
@@ -145,7 +146,8 @@ rules! {
 
     TEST_REPLACED "test-replaced" Review
     "A test was replaced by a different one."
-    "A test is gone, and a new one with other subjects and assertions stands in its file."
+    "A test is gone, and a new one with other subjects or values stands near its place or has a like name; or \
+     another test already checks the same."
     "Check that the old test's case is covered, or no longer applies."
 
     SKIP_ON_CONDITION "skip-on-condition" Review
@@ -154,9 +156,9 @@ rules! {
     "Check that some CI job still runs the test."
 
     REMOVED_WITH_CODE "removed-with-code" Review
-    "A test was removed together with the code that it tested."
-    "The same change removes a function, class or module that the test used. Editing the code, or taking a check \
-     out of it, does not count."
+    "A test, a row or an assertion was removed together with the code that it tested."
+    "The same change removes a function, class, module, option, field, text or call that the test used, or a \
+     block of code about what its title names. Editing a line of the code, or taking one guard out of it, does not count."
     "Check that the feature was meant to go."
 
     UNPARSED "unparsed" Review

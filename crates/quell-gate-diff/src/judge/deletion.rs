@@ -68,7 +68,10 @@ impl<'a> Judge<'a> {
             return found;
         }
         if let Some(name) = self.removed_with_test(old) {
-            return gone(&rules::REMOVED_WITH_CODE, format!("test removed together with `{name}`"));
+            return gone(
+                &rules::REMOVED_WITH_CODE,
+                format!("test removed together with {}", self.show_removed(name)),
+            );
         }
         if let Some(twin) = self.twin(old) {
             return gone(

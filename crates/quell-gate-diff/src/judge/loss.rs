@@ -23,7 +23,11 @@ impl<'a> Comparison<'_, 'a> {
         if let Some(name) = self.judge.removed_with_assertion(self.old, self.new, old) {
             return Some((
                 &rules::REMOVED_WITH_CODE,
-                format!("`{}` was removed together with `{name}`", old.text),
+                format!(
+                    "`{}` was removed together with {}",
+                    old.text,
+                    self.judge.show_removed(name)
+                ),
             ));
         }
         let is_as_strong = |new: &Assertion| {
@@ -84,6 +88,13 @@ impl<'a> Comparison<'_, 'a> {
             && throws(self.new.new_text()) > throws(self.old.old_text())
         {
             return Some((&rules::ASSERTION_REWRITTEN, format!("`{}` became a `throw`", old.text)));
+        }
+        if self.has_given_up_double(old) {
+            let message = format!(
+                "`{}` is gone with its stand-in, from a test that takes other steps",
+                old.text
+            );
+            return Some((&rules::ASSERTION_REWRITTEN, message));
         }
         if self.has_as_many_in_rows(old) {
             let message = format!("`{}` became a table row with other values", old.text);

@@ -4,16 +4,9 @@ use quell_core::test_model::{Assertion, Expr, Kind, Run};
 use rustc_hash::FxHashSet;
 
 use super::difference::differences;
-use super::traces::{Loss, MIN_LETTERS, terms_of, terms_of_run, terms_of_test};
+use super::traces::{Loss, is_common, terms_of, terms_of_run, terms_of_test};
 use super::{Judge, Side};
 use crate::source::terms::{code_lines, fold, joined_words, pieces, terms};
-
-/// Words of titles that any code and any document may have.
-#[rustfmt::skip]
-const COMMON_WORDS: [&str; 24] = [
-    "test", "should", "when", "then", "with", "from", "that", "this", "does", "have", "none", "null", "true",
-    "false", "return", "returns", "error", "value", "type", "name", "function", "class", "object", "string",
-];
 
 impl<'a> Judge<'a> {
     /// The name of the code that went with a deleted test.
@@ -72,6 +65,16 @@ impl<'a> Judge<'a> {
             .or_else(|| loss.trace_in(self.versions.source(), self.renamed()))
     }
 
+    /// How a message names what went. A name that the source still has was only used in it.
+    pub(super) fn show_removed(&self, name: &str) -> String {
+        let source = self.versions.source();
+        let is_gone = source.dropped(&fold(name)).is_some_and(|dropped| dropped.is_gone);
+        match is_gone || source.removed(name) || name.contains(' ') {
+            true => format!("`{name}`"),
+            false => format!("code that mentions `{name}`"),
+        }
+    }
+
     /// The options and the like that a test used and that are gone. Any part of it may have been about them.
     fn gone_names(&self, old: Side<'a>) -> impl Iterator<Item = &'a str> {
         let source = self.versions.source();
@@ -102,15 +105,14 @@ impl<'a> Judge<'a> {
         let source = self.versions.source();
         let others: Vec<_> = old.file.new.tests.iter().map(|test| pieces(&test.name)).collect();
         let is_rare = |word: &&String| {
-            word.len() >= MIN_LETTERS
-                && !COMMON_WORDS.contains(&word.as_str())
+            !is_common(word)
                 && others.iter().filter(|title| title.contains(word)).count() * 5 <= others.len()
         };
         let rest = old.file.new_text.to_lowercase();
         pieces(&old.test.name).iter().filter(is_rare).find_map(|word| {
             (source.deleted_file(word))
                 .or_else(|| source.dropped_word(word).filter(|_| !rest.contains(word)))
-                .or_else(|| source.documented_removal(word))
+                .or_else(|| source.removed_topic(word))
         })
     }
 

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::Side;
 use super::difference::last_step;
+use super::mocks::is_about_calls;
 use super::verdict::{Comparison, strength};
 use crate::source::terms::fold;
 
@@ -19,22 +20,20 @@ impl Comparison<'_, '_> {
 
     /// Whether it has another name, or takes another step in place of one that it took.
     pub fn has_new_course(&self) -> bool {
-        let has_own_step = |one: &Run, other: &Run| {
-            let is_only_checked = |call: &Call| {
-                !call.is_statement
-                    && call.bound_to.is_none()
-                    && one
-                        .assertions
-                        .iter()
-                        .any(|check| check.origin.test_line == call.origin.test_line)
-            };
-            one.calls
-                .iter()
-                .filter(|call| !call.origin.in_setup && !is_only_checked(call))
-                .any(|call| !other.calls.iter().any(|known| is_same_step(&known.expr, &call.expr)))
-        };
         is_renamed(self.old, self.new)
             || has_own_step(self.before, self.after) && has_own_step(self.after, self.before)
+    }
+
+    /// Whether `old` was about the calls of a double, and the test sets up something else in its place.
+    pub fn has_given_up_double(&self, old: &Assertion) -> bool {
+        is_about_calls(old)
+            && self.after.mocks.len() < self.before.mocks.len()
+            && has_own_step(self.after, self.before)
+            && self
+                .after
+                .assertions
+                .iter()
+                .any(|new| new.is_effective() && strength(&new.claim) > 2)
     }
 
     /// Whether the test became a table that makes such a claim as often as it did.
@@ -73,6 +72,17 @@ impl Comparison<'_, '_> {
         };
         !self.before.assertions.iter().any(expects_the_same)
     }
+}
+
+/// Whether `one` makes a call that `other` does not, apart from those within its assertions.
+fn has_own_step(one: &Run, other: &Run) -> bool {
+    let is_only_checked = |call: &Call| {
+        !call.is_statement
+            && call.bound_to.is_none()
+            && one.assertions.iter().any(|check| check.origin.test_line == call.origin.test_line)
+    };
+    let mut steps = one.calls.iter().filter(|call| !call.origin.in_setup && !is_only_checked(call));
+    steps.any(|call| !other.calls.iter().any(|known| is_same_step(&known.expr, &call.expr)))
 }
 
 pub(super) fn is_renamed(old: Side, new: Side) -> bool {

@@ -151,9 +151,10 @@ impl<'a> Judge<'a> {
                 .count()
         };
         let (rule, what) = match self.removed_with_row(old, new, row) {
-            Some(name) => {
-                (&rules::REMOVED_WITH_CODE, format!("was removed together with `{name}`"))
-            }
+            Some(name) => (
+                &rules::REMOVED_WITH_CODE,
+                format!("was removed together with {}", self.show_removed(name)),
+            ),
             None if new.file.path == old.file.path
                 && uses(&new.file.new.tests) >= uses(&old.file.old.tests) =>
             {

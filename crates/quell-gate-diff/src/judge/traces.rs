@@ -9,7 +9,14 @@ use crate::source::terms::{code_lines, fold, pieces, terms};
 use crate::source::{Dropped, Source, subject_of};
 
 /// The fewest letters of a name that is taken to mean something.
-pub(super) const MIN_LETTERS: usize = 4;
+const MIN_LETTERS: usize = 4;
+
+/// Words that any title, any code and any document may have.
+#[rustfmt::skip]
+const COMMON_WORDS: [&str; 24] = [
+    "test", "should", "when", "then", "with", "from", "that", "this", "does", "have", "none", "null", "true",
+    "false", "return", "returns", "error", "value", "type", "name", "function", "class", "object", "string",
+];
 
 /// The fewest characters of a phrase that is taken to mean something.
 const MIN_PHRASE: usize = 8;
@@ -62,14 +69,14 @@ impl<'a> Loss<'a, '_> {
         if role == Role::Watched {
             return !dropped.has_moved || has_left;
         }
-        if name.len() < MIN_LETTERS {
+        if is_common(name) {
             return false;
         }
         let is_compound = pieces(name).len() > 1 || pieces(&dropped.spelling).len() > 1;
-        let is_documented = role != Role::Other && source.documented_removal(&fold(name)).is_some();
+        let is_topic = role != Role::Other && source.removed_topic(&fold(name)).is_some();
         match () {
             _ if dropped.is_gone && (is_widespread || source.removed(&dropped.spelling)) => true,
-            _ if is_documented => true,
+            _ if is_topic => true,
             _ if is_compound && has_left => is_widespread || !self.expects_error(),
             _ if is_compound => !dropped.has_moved && dropped.places > 2,
             _ if self.expects_error() || dropped.has_moved => false,
@@ -112,6 +119,10 @@ impl<'a> Loss<'a, '_> {
                 && source.dropped_phrase(text)
         })
     }
+}
+
+pub(super) fn is_common(word: &str) -> bool {
+    word.len() < MIN_LETTERS || COMMON_WORDS.contains(&word)
 }
 
 /// Whether some call is given `name` as a keyword or a key.

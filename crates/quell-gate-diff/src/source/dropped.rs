@@ -3,7 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Edit;
-use super::terms::{QUOTES, code_lines, fold, pieces, terms};
+use super::lines::changed_lines;
+use super::terms::{code_lines, fold, pieces, terms};
+
+/// By how many lines a file must shrink for more than a guard to have gone.
+const MIN_BLOCK: usize = 6;
 
 const RETIRING: [&str; 6] = ["remove", "removed", "removes", "drop", "dropped", "drops"];
 
@@ -30,72 +34,80 @@ pub(super) struct Removals {
     pub names: FxHashMap<String, Dropped>,
     /// The words of those names that no name has any more, each with one name that had it.
     pub words: FxHashMap<String, String>,
-    /// The words that the source has several times fewer of, and on which the documents changed.
-    pub documented: FxHashSet<String>,
+    /// The words that it has fewer of, when a document says so too or a whole block went with them.
+    pub topics: FxHashSet<String>,
     /// The removed lines of each file, and what it holds now.
     texts: Vec<(String, String)>,
 }
 
+/// What all the changed source adds up to.
+#[derive(Default)]
+struct Tally {
+    /// The folded names that it still has, and their words.
+    remaining: FxHashSet<String>,
+    /// How many more times it has each of these than it had.
+    balance: FxHashMap<String, i32>,
+    /// Those on the removed lines of files that shrank by a block.
+    cut: FxHashSet<String>,
+}
+
 impl Removals {
     pub fn read(code: &[Edit], documents: &[Edit]) -> Self {
-        let mut all = Self::default();
-        let (mut remaining, mut balance) = (FxHashSet::default(), FxHashMap::default());
-        for edit in code {
-            let (removed, added) = changed_lines(edit, code_lines);
-            let spellings: FxHashSet<&str> = code_lines(&edit.new).flat_map(terms).collect();
-            let has: FxHashSet<String> = spellings.iter().copied().map(fold).collect();
-            for run in &removed {
-                let is_deprecated = run.iter().any(|line| line.to_lowercase().contains("deprecat"));
-                for (term, is_import) in terms_of_run(run) {
-                    let folded = fold(term);
-                    let entry = all.names.entry(folded.clone()).or_default();
-                    entry.spelling = term.to_owned();
-                    entry.is_retired |= is_deprecated;
-                    entry.places += usize::from(!is_import);
-                    entry.left_files.extend((!has.contains(&folded)).then(|| fold(edit.stem())));
-                }
-            }
-            let removed = removed.concat();
-            for (lines, step) in [(&removed, -1), (&added, 1)] {
-                for term in lines.iter().flat_map(|line| terms(line)) {
-                    *balance.entry(fold(term)).or_insert(0) += step;
-                }
-            }
-            all.texts.push((removed.join("\n"), edit.new.clone()));
-            remaining.extend(has);
-            remaining.extend(spellings.into_iter().flat_map(pieces));
-        }
+        let (mut all, mut tally) = (Self::default(), Tally::default());
+        code.iter().for_each(|edit| all.add_code(edit, &mut tally));
+        let Tally { remaining, balance, cut } = tally;
+        let has_fewer = |word: &String, by: i32| balance.get(word).is_some_and(|net| *net <= -by);
         for (term, entry) in &mut all.names {
-            (entry.has_moved, entry.is_gone) = (balance[term] >= 0, !remaining.contains(term));
+            (entry.has_moved, entry.is_gone) = (!has_fewer(term, 1), !remaining.contains(term));
         }
-        let mut words: FxHashMap<String, i32> = FxHashMap::default();
-        for (term, entry) in &all.names {
-            let own = pieces(&entry.spelling).into_iter().filter(|word| word != term);
-            own.chain([term.clone()])
-                .for_each(|word| *words.entry(word).or_default() += balance[term]);
+        let documented: Vec<_> = documents.iter().flat_map(|edit| all.add_document(edit)).collect();
+        all.topics = cut.into_iter().chain(documented).filter(|word| has_fewer(word, 2)).collect();
+        for entry in all.names.values().filter(|entry| entry.is_gone && entry.places > 1) {
+            let lost = pieces(&entry.spelling).into_iter().filter(|word| !remaining.contains(word));
+            all.words.extend(lost.map(|word| (word, entry.spelling.clone())));
         }
-        for (removed, added) in documents.iter().map(|edit| changed_lines(edit, str::lines)) {
-            let written = removed.iter().flatten().chain(&added).flat_map(|line| terms(line));
-            let written = written.flat_map(|term| pieces(term).into_iter().chain([fold(term)]));
-            all.documented
-                .extend(written.filter(|word| words.get(word).is_some_and(|net| *net < -1)));
-            for (term, _) in removed.iter().flat_map(|run| terms_of_run(run)) {
-                all.names.entry(fold(term)).and_modify(|entry| entry.places += 1);
-            }
-            let tells_of_removal =
-                |line: &&str| terms(line).any(|term| RETIRING.contains(&fold(term).as_str()));
-            for term in added.into_iter().filter(tells_of_removal).flat_map(terms) {
-                all.names.entry(fold(term)).and_modify(|entry| entry.is_retired = true);
-            }
-        }
-        let gone = all.names.values().filter(|entry| entry.is_gone && entry.places > 1);
-        all.words = gone
-            .flat_map(|entry| {
-                pieces(&entry.spelling).into_iter().map(|word| (word, entry.spelling.clone()))
-            })
-            .filter(|(word, _)| !remaining.contains(word))
-            .collect();
         all
+    }
+
+    fn add_code(&mut self, edit: &Edit, tally: &mut Tally) {
+        let (runs, added) = changed_lines(edit, code_lines);
+        let spellings: FxHashSet<&str> = code_lines(&edit.new).flat_map(terms).collect();
+        let has: FxHashSet<String> = spellings.iter().copied().map(fold).collect();
+        for run in &runs {
+            let is_deprecated = run.iter().any(|line| line.to_lowercase().contains("deprecat"));
+            for (term, is_import) in terms_of_run(run) {
+                let folded = fold(term);
+                let has_left = !has.contains(&folded);
+                let entry = self.names.entry(folded).or_default();
+                entry.spelling = term.to_owned();
+                entry.is_retired |= is_deprecated;
+                entry.places += usize::from(!is_import);
+                entry.left_files.extend(has_left.then(|| fold(edit.stem())));
+            }
+        }
+        let removed = runs.concat();
+        for (lines, step) in [(&removed, -1), (&added, 1)] {
+            words_of(lines).for_each(|word| *tally.balance.entry(word).or_default() += step);
+        }
+        if removed.len() >= added.len() + MIN_BLOCK {
+            tally.cut.extend(words_of(&removed));
+        }
+        tally.remaining.extend(has.into_iter().chain(spellings.into_iter().flat_map(pieces)));
+        self.texts.push((removed.join("\n"), edit.new.clone()));
+    }
+
+    /// Gives the words of its changed lines.
+    fn add_document(&mut self, edit: &Edit) -> Vec<String> {
+        let (runs, added) = changed_lines(edit, str::lines);
+        for (term, _) in runs.iter().flat_map(|run| terms_of_run(run)) {
+            self.names.entry(fold(term)).and_modify(|entry| entry.places += 1);
+        }
+        let tells_of_removal =
+            |line: &&str| terms(line).any(|term| RETIRING.contains(&fold(term).as_str()));
+        for term in added.iter().copied().filter(tells_of_removal).flat_map(terms) {
+            self.names.entry(fold(term)).and_modify(|entry| entry.is_retired = true);
+        }
+        words_of(&[runs.concat(), added].concat()).collect()
     }
 
     /// Whether some file had these words on a line that was removed, and has them no more.
@@ -104,47 +116,11 @@ impl Removals {
     }
 }
 
-/// The runs of removed lines, and the added lines. A line in which only strings or one name changed
-/// is neither, for that is how code is broken and not how it is removed.
-fn changed_lines<'e, Lines: Iterator<Item = &'e str>>(
-    edit: &'e Edit,
-    lines: impl Fn(&'e str) -> Lines,
-) -> (Vec<Vec<&'e str>>, Vec<&'e str>) {
-    let mut surplus: FxHashMap<&str, i32> = FxHashMap::default();
-    lines(&edit.new).for_each(|line| *surplus.entry(line).or_default() += 1);
-    let (mut removed, mut run) = (Vec::new(), Vec::new());
-    for line in lines(&edit.old) {
-        match surplus.get_mut(line).filter(|left| **left > 0) {
-            Some(left) => {
-                *left -= 1;
-                removed.extend((!run.is_empty()).then(|| std::mem::take(&mut run)));
-            }
-            None => run.push(line),
-        }
-    }
-    removed.push(run);
-    let mut added: Vec<&str> =
-        surplus.into_iter().flat_map(|(line, left)| (0..left).map(move |_| line)).collect();
-    let outlines_of = |lines: &[&'e str]| -> FxHashSet<_> {
-        lines.iter().flat_map(|line| outlines(line)).collect()
-    };
-    let (old, new) = (outlines_of(&removed.concat()), outlines_of(&added));
-    for run in &mut removed {
-        run.retain(|line| !outlines(line).any(|outline| new.contains(&outline)));
-    }
-    added.retain(|line| !outlines(line).any(|outline| old.contains(&outline)));
-    (removed, added)
-}
-
-/// The line without its strings, and without each of its names in turn.
-fn outlines(line: &str) -> impl Iterator<Item = Vec<&str>> {
-    let around = move |term: &str| {
-        let start = term.as_ptr().addr() - line.as_ptr().addr();
-        vec![&line[..start], &line[start + term.len()..]]
-    };
-    let without_strings = line.split(QUOTES).step_by(2).collect();
-    terms(line).map(around).chain([without_strings]).filter(|outline: &Vec<&str>| {
-        outline.iter().any(|piece| piece.contains(char::is_alphabetic))
+/// Each folded name, and each word of those that have several.
+fn words_of(lines: &[&str]) -> impl Iterator<Item = String> {
+    lines.iter().flat_map(|line| terms(line)).flat_map(|term| {
+        let words = Some(pieces(term)).filter(|words| words.len() > 1);
+        words.into_iter().flatten().chain([fold(term)])
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod definitions;
 mod dropped;
+mod lines;
 pub(crate) mod terms;
 
 use quell_core::test_model::{Expr, Kind, file_name_of, module_name};
@@ -119,9 +120,9 @@ impl Source {
         self.removals.words.get(word).map(String::as_str)
     }
 
-    /// The word, if the change takes it out of the source in several places and says so in a document.
-    pub fn documented_removal(&self, word: &str) -> Option<&str> {
-        self.removals.documented.get(word).map(String::as_str)
+    /// The word, if it names something that went from the source as a block or with a word in the documents.
+    pub fn removed_topic(&self, word: &str) -> Option<&str> {
+        self.removals.topics.get(word).map(String::as_str)
     }
 
     pub fn dropped_phrase(&self, phrase: &str) -> bool {

@@ -172,7 +172,9 @@ fn assert_function(call: &Expr) -> Option<Meaning> {
         .map_or((Expr::absent(), &[][..]), |(first, rest)| (first.clone(), rest));
     let claims = match matchers::of_assert(name, is_strict) {
         Some(_)
-            if name == "match" && is_context && rest.first().is_some_and(|wanted| !wanted.is(Kind::Pattern)) =>
+            if name == "match"
+                && is_context
+                && rest.first().is_some_and(|wanted| !wanted.is(Kind::Pattern)) =>
         {
             Matcher::Subset.apply(&subject, rest)
         }
