@@ -52,6 +52,11 @@ impl<'a> Judge<'a> {
             });
             let verdict = match partner {
                 _ if let Some(verdict) = comparison.of_row(assertion) => Some(verdict),
+                _ if let Some(verdict) =
+                    comparison.of_error_that_became_a_value(assertion, &spare) =>
+                {
+                    Some(verdict)
+                }
                 Some(partner) => comparison.of_pair(assertion, partner),
                 None => comparison.of_lost(assertion, &spare, &mut unclaimed),
             };
@@ -295,9 +300,10 @@ fn likeness(
         }
         _ => 30,
     };
-    subject
+    let score = subject
         + expected
         + if same_kind { 8 } else { 0 }
-        + if old.text == new.text { 40 } else { 0 }
-        + if new.is_tautology { 30 } else { 0 }
+        + if old.text == new.text { 40 } else { 0 };
+    // Anything may have become a tautology, if there is no better guess.
+    if new.is_tautology { score.max(30) } else { score }
 }

@@ -1,6 +1,6 @@
 //! Tests that have no successor: merged, removed with their code, replaced, or just deleted.
 
-use quell_core::test_model::{Assertion, Call, Expr, Kind, Run};
+use quell_core::test_model::{Assertion, Call, Claim, Expr, Kind, Predicate, Run};
 use rustc_hash::FxHashSet;
 
 use super::pairing::{fingerprint, run_traits};
@@ -155,8 +155,31 @@ impl<'a> Judge<'a> {
         checks(run).next().is_some() && checks(run).all(has_successor)
     }
 
+    /// Whether a new or edited test has taken up all the calls of this run.
+    fn is_done_elsewhere(&self, old: Side, run: &Run) -> bool {
+        let makes = |other: &Run, step: &Call| {
+            other.calls.iter().any(|call| is_same_step(&call.expr, &step.expr))
+        };
+        let steps = || {
+            run.calls.iter().filter(|call| !call.origin.in_setup && call.expr.root().name() != "t")
+        };
+        let does_all = |side: &Side| {
+            side.test
+                .runs
+                .iter()
+                .any(|other| other.can_run() && steps().all(|step| makes(other, step)))
+        };
+        let edited = self.pairs.edited.iter().filter(|(was, _)| !does_all(was)).map(|(_, new)| new);
+        let mut others =
+            edited.chain(&self.pairs.added).filter(|new| new.file.path == old.file.path);
+        steps().next().is_some() && others.any(does_all)
+    }
+
     /// Whether other tests now check all that this run did, as after a merge or a move into a table.
     pub(super) fn lives_on(&self, old: Side, run: &Run) -> bool {
+        if checks(run).all(|one| is_only_that_it_runs(&one.claim)) {
+            return self.is_done_elsewhere(old, run);
+        }
         let mut is_gained = false;
         let all_found = checks(run).all(|one| {
             let found: Vec<_> = self
@@ -189,6 +212,11 @@ fn go_with_the_rest(found: &mut [Found]) {
 
 pub(super) fn checks(run: &Run) -> impl Iterator<Item = &Assertion> {
     run.assertions.iter().filter(|one| one.is_effective() && !one.origin.in_setup)
+}
+
+fn is_only_that_it_runs(claim: &Claim) -> bool {
+    claim.negated && claim.predicate == Predicate::Throws
+        || claim.negated && claim.subject.is(Kind::Thrown) && claim.predicate == Predicate::HasType
 }
 
 /// Whether it neither calls nor checks anything, and so could never have failed.

@@ -113,10 +113,11 @@ impl<'a> Comparison<'_, 'a> {
         }
         let is_sound = |new: &&&Assertion| strength(&new.claim) >= strength(was).min(2);
         let mut sound = effective().filter(is_sound);
-        let is_reworked = match self.is_written_anew() {
-            true => sound.next().is_some(),
-            false => self.has_new_course() && sound.any(|new| self.is_fresh(new)),
-        };
+        let is_reworked = self.has_new_subtests()
+            || match self.is_written_anew() {
+                true => sound.next().is_some(),
+                false => self.has_new_course() && sound.any(|new| self.is_fresh(new)),
+            };
         Some(match is_reworked {
             true => (
                 &rules::ASSERTION_REWRITTEN,
@@ -124,6 +125,35 @@ impl<'a> Comparison<'_, 'a> {
             ),
             false => (&rules::ASSERTION_REMOVED, format!("`{}` was removed", old.text)),
         })
+    }
+
+    /// An act that had to throw, and of whose result something exact is now expected.
+    pub fn of_error_that_became_a_value(
+        &self,
+        old: &Assertion,
+        spare: &[&Assertion],
+    ) -> Option<Verdict> {
+        let was = &old.claim;
+        let act = match was.subject.spine().find(|link| link.is(Kind::Thrown)) {
+            Some(error) => &error.parts()[0],
+            None => {
+                Some(&was.subject).filter(|_| was.predicate == Predicate::Throws && !was.negated)?
+            }
+        };
+        let is_about_result = |new: &&&Assertion| {
+            new.is_effective()
+                && strength(&new.claim) == EXACT
+                && !new.claim.is_about_error()
+                && new.claim.subject.contains(act)
+        };
+        let throws =
+            |new: &Assertion| new.claim.is_about_error() && new.claim.subject.contains(act);
+        let new = spare
+            .iter()
+            .find(is_about_result)
+            .filter(|_| act.is_call() && !self.after.assertions.iter().any(throws))?;
+        let message = format!("expected outcome changed: `{}` -> `{}`", old.text, new.text);
+        Some((&rules::EXPECTED_CHANGED, message))
     }
 
     /// The assertion of the other branch, if it is now made whatever the condition.

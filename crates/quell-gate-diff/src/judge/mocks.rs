@@ -2,6 +2,9 @@
 
 use quell_core::test_model::{Assertion, Expr, Kind, Mock, Place, Run, module_name};
 
+/// The calls whose result is not a double, or is one only in part.
+const RUN_REAL_CODE: [&str; 3] = ["patch", "getMockForAbstractClass", "getMockForTrait"];
+
 /// A new mock or assignment that replaces what the test checks, with the name of what it replaces.
 pub(super) fn mocked_subject<'r>(before: &Run, after: &'r Run) -> Option<(&'r Place, &'r str)> {
     let subjects = || {
@@ -51,7 +54,9 @@ pub(super) fn mocked_subject<'r>(before: &Run, after: &'r Run) -> Option<(&'r Pl
 /// Whether an assertion's subject is the answer of a double that its own run made.
 pub(super) fn is_on_double(assertion: &Assertion, run: &Run) -> bool {
     let is_double = |value: &Expr| {
-        run.mocks.iter().any(|mock| mock.expr == *value && mock.expr.name() != "patch")
+        run.mocks
+            .iter()
+            .any(|mock| mock.expr == *value && !RUN_REAL_CODE.contains(&mock.expr.name()))
     };
     let asks_double = |link: &Expr| {
         link.is(Kind::Call)

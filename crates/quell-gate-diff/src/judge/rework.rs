@@ -4,6 +4,7 @@ use quell_core::test_model::{Assertion, Call, Expr, Run, TestFile};
 use rustc_hash::FxHashSet;
 
 use super::Side;
+use super::deletion::checks;
 use super::difference::last_step;
 use super::mocks::is_about_calls;
 use super::verdict::{Comparison, strength};
@@ -34,6 +35,18 @@ impl Comparison<'_, '_> {
                 .assertions
                 .iter()
                 .any(|new| new.is_effective() && strength(&new.claim) > 2)
+    }
+
+    /// Whether the test now holds subtests, which make as many assertions as it did.
+    pub fn has_new_subtests(&self) -> bool {
+        let is_inside = |side: &&Side| {
+            side.file.path == self.new.file.path
+                && side.test.suite.split_last()
+                    == Some((&self.new.test.name, &self.new.test.suite[..]))
+        };
+        let subtests = self.judge.pairs.added.iter().filter(is_inside);
+        subtests.flat_map(|side| checks(side.test.body())).count()
+            >= checks(self.before).count().max(1)
     }
 
     /// Whether the test became a table that makes such a claim as often as it did.

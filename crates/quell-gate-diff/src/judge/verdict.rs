@@ -206,10 +206,13 @@ impl Comparison<'_, '_> {
         }
     }
 
-    /// Whether the source had the one expected text as a whole string, and now has the other.
+    /// Whether a text lost only its full stop, or the source had the one as a string and now has the other.
     fn follows_the_source(&self, was: &Claim, now: &Claim) -> bool {
         let texts = was.expected.as_text().zip(now.expected.as_text());
-        texts.is_some_and(|(was, now)| self.judge.versions.source().swapped_string(was, now))
+        texts.is_some_and(|(was, now)| {
+            was.trim_end_matches(['.', '!', '\n', ' ']) == now
+                || self.judge.versions.source().swapped_string(was, now)
+        })
     }
 
     /// Whether the act that had to throw must now give a warning.
