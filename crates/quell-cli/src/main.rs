@@ -19,6 +19,11 @@ use clap::{CommandFactory, Parser};
 
 use crate::exit::Exit;
 
+// It takes the place of the C allocator too, in which the parsers spend a tenth of their time.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Would a test notice if this code were wrong? For Python, JavaScript, TypeScript and PHP.
 #[derive(Parser)]
 #[command(name = "quell", version, after_help = exit::HELP)]

@@ -109,7 +109,13 @@ impl<'t> Outline<'t> {
             text.extend(std::iter::repeat_n('\n', count(test.text, b"\n")));
             (copied, left) = (test.start + test.text.len(), left - 1);
         }
-        text += &self.text[copied..];
+        // Blank lines take time to parse, and closing brackets have no use for their line numbers.
+        let rest = &self.text[copied..];
+        if rest.bytes().all(|byte| b"})]; \t\n".contains(&byte)) {
+            text.truncate(text.trim_ascii_end().len());
+            text.push('\n');
+        }
+        text += rest;
         Excerpt { matters: left > 0 || text.contains(WAIVER_MARK), text }
     }
 }

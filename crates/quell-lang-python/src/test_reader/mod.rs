@@ -28,7 +28,11 @@ impl TestReader for crate::Python {
     }
 
     fn opens_test<'t>(&self, decorators: &str, line: &'t str) -> Option<&'t str> {
-        let name = line.trim_start_matches("async ").strip_prefix("def ")?.split('(').next()?;
+        let name = line
+            .strip_prefix("def ")
+            .or_else(|| line.strip_prefix("async def "))?
+            .split('(')
+            .next()?;
         (name.starts_with("test") && !decorators.contains("fixture")).then_some(name)
     }
 
