@@ -70,21 +70,18 @@ pub fn run(args: Args) -> Result<()> {
 
 /// The median wall time of `runs` silent runs, after one to warm up. Each must exit with `code`.
 fn median_time(command: &mut Command, code: i32, runs: usize) -> Result<Duration> {
-    time_once(command, &[code])?;
-    let mut times = (0..runs).map(|_| time_once(command, &[code])).collect::<Result<Vec<_>>>()?;
+    time_once(command, code)?;
+    let mut times = (0..runs).map(|_| time_once(command, code)).collect::<Result<Vec<_>>>()?;
     times.sort();
     Ok(times[runs / 2])
 }
 
-/// The wall time of one silent run, which must exit with one of `codes`.
-fn time_once(command: &mut Command, codes: &[i32]) -> Result<Duration> {
+/// The wall time of one silent run, which must exit with `code`.
+fn time_once(command: &mut Command, code: i32) -> Result<Duration> {
     let start = Instant::now();
     let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
     let time = start.elapsed();
     let words: Vec<_> = [command.get_program()].into_iter().chain(command.get_args()).collect();
-    ensure!(
-        status.code().is_some_and(|code| codes.contains(&code)),
-        "{words:?} ended with {status}"
-    );
+    ensure!(status.code() == Some(code), "{words:?} ended with {status}");
     Ok(time)
 }

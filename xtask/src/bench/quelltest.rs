@@ -2,9 +2,9 @@
 //!
 //! Each tool has one worker and a fresh copy. `pinned.py` counts what the written tests pin.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -32,6 +32,9 @@ pub fn run(quell: &Path, scratch: &Path) -> Result<()> {
     let programs = downloads::pytest()?;
     let peer = downloads::environment(&["quelltest==2.0.0"])?.join("quell");
     let (bare, copy) = (scratch.join("bare"), scratch.join("copy"));
+    // quelltest asks before each test that it writes, even with `--auto`.
+    let answers = scratch.join("answers");
+    fs::write(&answers, "y\n".repeat(10_000))?;
     let mut totals = [Harvest::default(); 2];
     println!(
         "| Package | Quell | Raises pinned | quelltest | Raises pinned |\n|---|---|---|---|---|"
@@ -42,12 +45,12 @@ pub fn run(quell: &Path, scratch: &Path) -> Result<()> {
         let mut ours = Command::new(quell);
         ours.args(["find", source, "--fix", "-j1"]);
         let mut theirs = downloads::offline(&peer);
-        theirs.args(["find", source, "--fix", "--auto"]).env("HOME", scratch);
+        theirs.args(["find", source, "--fix"]).env("HOME", scratch).stdin(File::open(&answers)?);
 
         print!("| {pin} |");
         for (mut tool, total) in [ours, theirs].into_iter().zip(&mut totals) {
             copy_folder(&bare, &copy)?;
-            let time = time_once(activate(&mut tool, &copy, &programs)?, &[0, 1])?;
+            let time = time_once(activate(&mut tool, &copy, &programs)?, 0)?;
             let mut count = Command::new(programs.join("python"));
             count.arg(root().join("xtask/src/bench/pinned.py")).arg(source);
             let pinned: u32 = activate(&mut count, &copy, &programs)?.read()?.trim().parse()?;
@@ -81,7 +84,6 @@ fn activate<'c>(tool: &'c mut Command, project: &Path, programs: &Path) -> Resul
     let path = [programs.to_owned()].into_iter().chain(std::env::split_paths(&inherited));
     Ok(tool
         .current_dir(project)
-        .stdin(Stdio::null())
         .env("VIRTUAL_ENV", programs.with_file_name(""))
         .env("PATH", std::env::join_paths(path)?)
         .env("PYTHONPATH", std::env::join_paths([project, &project.join("src")])?))

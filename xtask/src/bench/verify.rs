@@ -116,7 +116,7 @@ fn verify(quell: &Path, original: &Path, copy: &Path) -> Result<Rate> {
 fn time_peer(original: &Path, copy: &Path, program: &Path, arguments: &[&str]) -> Result<f64> {
     copy_folder(original, copy)?;
     let mut peer = downloads::offline(program);
-    Ok(time_once(peer.args(arguments).current_dir(copy), &[0])?.as_secs_f64())
+    Ok(time_once(peer.args(arguments).current_dir(copy), 0)?.as_secs_f64())
 }
 
 fn read_json(path: &Path) -> Result<Value> {
