@@ -16,7 +16,7 @@ use super::usage::{Usage, usage_of};
 use crate::shell::{self, Checked};
 
 const SIZES: [usize; 2] = [1_000, 10_000];
-const ALL_JUDGED: usize = 30;
+const ALL_JUDGED: usize = 200;
 const FILES_PER_FOLDER: usize = 100;
 const IGNORE: &str = "quell-ignore: not sampled";
 

@@ -4,7 +4,6 @@ use quell_core::test_model::{Assertion, Call, Claim, Expr, Kind, Predicate, Run}
 
 use super::difference::{brief, last_step};
 use super::rework::is_same_step;
-use super::runs::is_cut_short;
 use super::verdict::{Comparison, EXACT, Verdict, changed, rewritten, strength};
 use crate::rules;
 
@@ -16,115 +15,69 @@ impl<'a> Comparison<'_, 'a> {
         spare: &[&Assertion],
         unclaimed: &mut Vec<&Assertion>,
     ) -> Option<Verdict> {
-        let was = &old.claim;
         if self.is_enforced_otherwise(old) {
             return None;
         }
-        if let Some(name) = self.judge.removed_with_assertion(self.old, self.new, old) {
-            return Some((
-                &rules::REMOVED_WITH_CODE,
-                format!(
-                    "`{}` was removed together with {}",
-                    old.text,
-                    self.judge.show_removed(name)
-                ),
-            ));
-        }
-        let is_as_strong = |new: &Assertion| {
-            // A snapshot is often given up for a few pointed checks, and an error for a warning.
-            let is_broad = matches!(was.predicate, Predicate::Throws | Predicate::Snapshot);
-            let needed = if is_broad { 2 } else { strength(was).min(EXACT / 2) };
-            new.is_effective()
-                && new.guards.len() <= old.guards.len()
-                && strength(&new.claim) >= needed
+        let verdict = (self.removed_with_code(old))
+            .or_else(|| self.lost_detail_of_error(old, unclaimed))
+            .or_else(|| self.successor(old, spare, unclaimed))
+            .or_else(|| self.checked_another_way(old, spare));
+        Some(verdict.unwrap_or((&rules::ASSERTION_REMOVED, format!("`{}` was removed", old.text))))
+    }
+
+    fn removed_with_code(&self, old: &'a Assertion) -> Option<Verdict> {
+        let name = self.judge.removed_with_assertion(self.old, self.new, old)?;
+        let shown = self.judge.show_removed(name);
+        Some((
+            &rules::REMOVED_WITH_CODE,
+            format!("`{}` was removed together with {shown}", old.text),
+        ))
+    }
+
+    fn lost_detail_of_error(&self, old: &Assertion, unclaimed: &[&Assertion]) -> Option<Verdict> {
+        let (was, throws) = (&old.claim, self.still_throws(old)?);
+        let other = unclaimed.iter().find(|new| {
+            new.claim.is_about_error()
+                && new.claim.predicate != Predicate::Throws
+                && is_as_strong(new, old)
+        });
+        let what = match was.subject.name() {
+            _ if was.predicate == Predicate::HasType && was.subject.is(Kind::Thrown) => "type",
+            "" => "details",
+            name => name,
         };
-        if let Some(new) = self.still_throws(old) {
-            let other = unclaimed.iter().find(|new| {
-                new.claim.is_about_error()
-                    && new.claim.predicate != Predicate::Throws
-                    && is_as_strong(new)
-            });
-            let what =
-                if was.predicate == Predicate::HasType { "type" } else { was.subject.name() };
-            let message = format!(
-                "`{}` no longer checks the error's {what}: {}",
-                new.text,
-                brief(&was.expected)
-            );
-            return Some(
-                other.map_or((&rules::EXCEPTION_BROADENED, message), |other| rewritten(old, other)),
-            );
-        }
+        let (text, value) = (&throws.text, brief(&was.expected));
+        let message = format!("`{text}` no longer checks the error's {what}: {value}");
+        Some(other.map_or((&rules::EXCEPTION_BROADENED, message), |other| rewritten(old, other)))
+    }
+
+    /// A new assertion of this test that is too unlike `old` to be its counterpart, and yet takes its place.
+    fn successor(
+        &self,
+        old: &Assertion,
+        spare: &[&Assertion],
+        unclaimed: &mut Vec<&Assertion>,
+    ) -> Option<Verdict> {
+        let was = &old.claim;
         if let Some(at) =
-            unclaimed.iter().position(|new| is_as_strong(new) && self.may_replace(old, new))
+            unclaimed.iter().position(|new| is_as_strong(new, old) && self.may_replace(old, new))
         {
             return Some(rewritten(old, unclaimed.remove(at)));
         }
-        let effective = || spare.iter().filter(|new| new.is_effective());
+        let effective = || spare.iter().copied().filter(|new| new.is_effective());
         if let Some(new) = effective().find(|new| rules_out(&new.claim, &was.subject)) {
             return Some(changed(old, new));
         }
-        if let Some(new) = self.in_place_of_branches(old) {
-            return Some(rewritten(old, new));
-        }
-        let language = self.old.file.language();
-        if self
-            .judge
-            .pool
-            .find(old, language)
-            .any(|it| it.is_gained && !std::ptr::eq(it.run, self.after))
-        {
-            let message =
-                format!("`{}` is now checked only in another test, after other steps", old.text);
-            return Some((&rules::ASSERTION_REWRITTEN, message));
-        }
-        if effective().any(|new| new.text == old.text && is_for_any_item(new)) {
-            let message = format!("`{}` now runs over a list that is not written out", old.text);
-            return Some((&rules::INPUT_CHANGED, message));
-        }
-        let throws = |text: &str| text.matches("throw ").count();
-        if (was.subject.is_constant() || was.predicate == Predicate::Fails)
-            && old.origin.in_callback
-            && throws(self.new.new_text()) > throws(self.old.old_text())
-        {
-            return Some((&rules::ASSERTION_REWRITTEN, format!("`{}` became a `throw`", old.text)));
-        }
-        if self.has_given_up_double(old) {
-            let message = format!(
-                "`{}` is gone with its stand-in, from a test that takes other steps",
-                old.text
-            );
-            return Some((&rules::ASSERTION_REWRITTEN, message));
-        }
-        if self.has_as_many_in_rows(old) {
-            let message = format!("`{}` became a table row with other values", old.text);
-            return Some((&rules::INPUT_CHANGED, message));
-        }
-        // The branches of a condition may have been joined, or the same value looked for another way.
-        let joins = |new: &Assertion| {
-            !old.guards.is_empty() && new.claim.expected == was.expected && is_as_strong(new)
+        let joins_branches = |new: &Assertion| {
+            !old.guards.is_empty() && new.claim.expected == was.expected && is_as_strong(new, old)
         };
         let reuses = |new: &Assertion| {
             let is_free = unclaimed.iter().any(|free| std::ptr::eq(*free, new));
             (is_free || new.claim.expected != was.expected) && looks_for_the_same(&new.claim, was)
         };
-        if let Some(new) = effective().find(|new| joins(new) || reuses(new)) {
-            return Some(rewritten(old, new));
-        }
-        let is_sound = |new: &&&Assertion| strength(&new.claim) >= strength(was).min(2);
-        let mut sound = effective().filter(is_sound);
-        let is_reworked = self.has_new_subtests()
-            || match self.is_written_anew() {
-                true => sound.next().is_some(),
-                false => self.has_new_course() && sound.any(|new| self.is_fresh(new)),
-            };
-        Some(match is_reworked {
-            true => (
-                &rules::ASSERTION_REWRITTEN,
-                format!("`{}` is gone from a test that now works another way", old.text),
-            ),
-            false => (&rules::ASSERTION_REMOVED, format!("`{}` was removed", old.text)),
-        })
+        self.in_place_of_branches(old)
+            .or_else(|| effective().find(|new| joins_branches(new) || reuses(new)))
+            .map(|new| rewritten(old, new))
     }
 
     /// An act that had to throw, and of whose result something exact is now expected.
@@ -242,10 +195,11 @@ fn rules_out(claim: &Claim, subject: &Expr) -> bool {
     }
 }
 
-fn is_for_any_item(assertion: &Assertion) -> bool {
-    [&assertion.claim.subject, &assertion.claim.expected].into_iter().any(|side| {
-        side.any(&|part| part.is(Kind::Given) && part.text() == "item" && !is_cut_short(part))
-    })
+fn is_as_strong(new: &Assertion, old: &Assertion) -> bool {
+    // A snapshot is often given up for a few pointed checks, and an error for a warning.
+    let is_broad = matches!(old.claim.predicate, Predicate::Throws | Predicate::Snapshot);
+    let needed = if is_broad { 2 } else { strength(&old.claim).min(EXACT / 2) };
+    new.is_effective() && new.guards.len() <= old.guards.len() && strength(&new.claim) >= needed
 }
 
 /// Whether `now` looks for the expected value of `was` in another way.

@@ -1,16 +1,74 @@
 //! Tells a test that was written anew from one that only lost something.
 
-use quell_core::test_model::{Assertion, Call, Expr, Run, TestFile};
+use quell_core::test_model::{Assertion, Call, Expr, Kind, Predicate, Run, TestFile};
 use rustc_hash::FxHashSet;
 
 use super::Side;
 use super::deletion::checks;
 use super::difference::last_step;
 use super::mocks::is_about_calls;
-use super::verdict::{Comparison, strength};
-use crate::source::terms::fold;
+use super::runs::is_cut_short;
+use super::verdict::{Comparison, Verdict, strength};
+use crate::rules;
+use crate::source::terms::{fold, pieces};
+
+/// The words by which a method that Quell does not know shows itself to be a check.
+const CHECKS: [&str; 6] = ["expect", "expects", "should", "see", "verify", "consecutive"];
 
 impl Comparison<'_, '_> {
+    /// A sign that the work of `old` is still done, though by no assertion that can be compared with it.
+    pub fn checked_another_way(&self, old: &Assertion, spare: &[&Assertion]) -> Option<Verdict> {
+        let is_in_any_item =
+            |new: &&Assertion| new.is_effective() && new.text == old.text && is_for_any_item(new);
+        let (input, rewritten) = (&rules::INPUT_CHANGED, &rules::ASSERTION_REWRITTEN);
+        let (rule, what) = match () {
+            _ if self.is_in_another_test(old) => {
+                (rewritten, "is now checked only in another test, after other steps".into())
+            }
+            _ if spare.iter().any(is_in_any_item) => {
+                (input, "now runs over a list that is not written out".into())
+            }
+            _ if self.has_as_many_in_rows(old) => {
+                (input, "became a table row with other values".into())
+            }
+            _ if self.throws_in_its_place(old) => (rewritten, "became a `throw`".into()),
+            _ if let Some(name) = self.unknown_check(old) => {
+                (rewritten, format!("is gone, and `{name}` may check it now"))
+            }
+            _ if self.has_given_up_double(old) => {
+                (rewritten, "is gone with its stand-in, from a test that takes other steps".into())
+            }
+            _ if self.is_reworked(old, spare) => {
+                (rewritten, "is gone from a test that now works another way".into())
+            }
+            _ => return None,
+        };
+        Some((rule, format!("`{}` {what}", old.text)))
+    }
+
+    fn is_in_another_test(&self, old: &Assertion) -> bool {
+        let mut same = self.judge.pool.find(old, self.old.file.language());
+        same.any(|entry| entry.is_gained && !std::ptr::eq(entry.run, self.after))
+    }
+
+    /// A callback that must not be called may as well throw as fail.
+    fn throws_in_its_place(&self, old: &Assertion) -> bool {
+        let throws = |text: &str| text.matches("throw ").count();
+        (old.claim.subject.is_constant() || old.claim.predicate == Predicate::Fails)
+            && old.origin.in_callback
+            && throws(self.new.new_text()) > throws(self.old.old_text())
+    }
+
+    fn is_reworked(&self, old: &Assertion, spare: &[&Assertion]) -> bool {
+        let needed = strength(&old.claim).min(2);
+        let mut sound =
+            spare.iter().filter(|new| new.is_effective() && strength(&new.claim) >= needed);
+        self.has_new_subtests()
+            || match self.is_written_anew() {
+                true => sound.next().is_some(),
+                false => self.has_new_course() && sound.any(|new| self.is_fresh(new)),
+            }
+    }
     /// Whether the test has dropped a good part of the calls that it made, and makes others.
     pub fn is_written_anew(&self) -> bool {
         let (old, new) = (own_calls(self.before), own_calls(self.after));
@@ -20,13 +78,13 @@ impl Comparison<'_, '_> {
     }
 
     /// Whether it has another name, or takes another step in place of one that it took.
-    pub fn has_new_course(&self) -> bool {
+    fn has_new_course(&self) -> bool {
         is_renamed(self.old, self.new)
             || has_own_step(self.before, self.after) && has_own_step(self.after, self.before)
     }
 
     /// Whether `old` was about the calls of a double, and the test sets up something else in its place.
-    pub fn has_given_up_double(&self, old: &Assertion) -> bool {
+    fn has_given_up_double(&self, old: &Assertion) -> bool {
         is_about_calls(old)
             && self.after.mocks.len() < self.before.mocks.len()
             && has_own_step(self.after, self.before)
@@ -37,8 +95,24 @@ impl Comparison<'_, '_> {
                 .any(|new| new.is_effective() && strength(&new.claim) > 2)
     }
 
+    /// A new call that is named like a check, and that takes the place of `old` or of a double's expectation.
+    fn unknown_check(&self, old: &Assertion) -> Option<&str> {
+        let is_check = |call: &&Expr| {
+            let words = pieces(call.name());
+            words.iter().any(|word| CHECKS.contains(&word.as_str()))
+                && call.receiver().is_some()
+                && call.root().name() != "expect"
+                && (is_about_calls(old) || call.arguments().contains(&old.claim.expected))
+        };
+        let is_new =
+            |call: &&Expr| !self.before.calls.iter().any(|known| known.expr.name() == call.name());
+        let statements =
+            self.after.calls.iter().filter(|call| call.is_statement && !call.origin.in_setup);
+        statements.map(|call| &call.expr).filter(is_new).find(is_check).map(Expr::name)
+    }
+
     /// Whether the test now holds subtests, which make as many assertions as it did.
-    pub fn has_new_subtests(&self) -> bool {
+    fn has_new_subtests(&self) -> bool {
         let is_inside = |side: &&Side| {
             side.file.path == self.new.file.path
                 && side.test.suite.split_last()
@@ -50,7 +124,7 @@ impl Comparison<'_, '_> {
     }
 
     /// Whether the test became a table that makes such a claim as often as it did.
-    pub fn has_as_many_in_rows(&self, old: &Assertion) -> bool {
+    fn has_as_many_in_rows(&self, old: &Assertion) -> bool {
         let is_alike = |other: &&Assertion| {
             other.is_effective()
                 && other.claim.predicate == old.claim.predicate
@@ -75,7 +149,7 @@ impl Comparison<'_, '_> {
     }
 
     /// Whether `new` expects something that the test did not.
-    pub fn is_fresh(&self, new: &Assertion) -> bool {
+    fn is_fresh(&self, new: &Assertion) -> bool {
         let expects_the_same = |old: &Assertion| {
             let (was, now) = (&old.claim, &new.claim);
             old.text == new.text
@@ -113,4 +187,10 @@ pub(super) fn is_same_step(one: &Expr, other: &Expr) -> bool {
 
 fn own_calls(run: &Run) -> Vec<&Expr> {
     run.calls.iter().filter(|call| !call.origin.in_setup).map(|call| &call.expr).collect()
+}
+
+fn is_for_any_item(assertion: &Assertion) -> bool {
+    [&assertion.claim.subject, &assertion.claim.expected].into_iter().any(|side| {
+        side.any(&|part| part.is(Kind::Given) && part.text() == "item" && !is_cut_short(part))
+    })
 }
