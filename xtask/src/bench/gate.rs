@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -12,6 +13,7 @@ use crate::shell::{Checked, command, tools};
 
 const FILES: usize = 300;
 const TESTS_IN_A_FILE: usize = 25;
+const TOO_SLOW_TO_REPEAT: Duration = Duration::from_secs(20);
 
 /// Each peer's pinned version, its arguments, its number of runs, and the least that Quell should beat it by.
 const PEERS: [(&str, &str, &[&str], usize, u32); 2] = [
@@ -34,8 +36,12 @@ pub fn run(quell: &Path, scratch: &Path) -> Result<()> {
         for (name, version, arguments, runs, target) in PEERS {
             let mut peer = Command::new(peers.join(name));
             peer.args(arguments).current_dir(&project).stdout(Stdio::null()).stderr(Stdio::null());
+            let start = Instant::now();
             let code = peer.status()?.code().with_context(|| format!("{name} was killed"))?;
-            let time = median_time(&mut peer, code, runs)?;
+            let time = match start.elapsed() {
+                once if once > TOO_SLOW_TO_REPEAT => once,
+                _ => median_time(&mut peer, code, runs)?,
+            };
             let ratio = time.div_duration_f64(own);
             println!(
                 "  {name} {version}: {time:.1?}, exit {code}; {ratio:.1}x (the target is at least {target}x)"

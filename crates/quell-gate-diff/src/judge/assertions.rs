@@ -208,11 +208,10 @@ impl<'a> Judge<'a> {
             }
         });
         let Some(edited) = edited else {
-            return new.found(
-                rule,
-                line,
-                if is_borrowed { format!("{message} (in `{helper}`)") } else { message },
-            );
+            let message = if is_borrowed { format!("{message} (in `{helper}`)") } else { message };
+            // A hook or fixture that is gone is gone from all its tests at once.
+            let shared_cause = assertion.origin.in_setup.then(|| assertion.origin.place.clone());
+            return Found { shared_cause, ..new.found(rule, line, message) };
         };
         let rule = if rule.severity == Severity::Error { &rules::HELPER_GUTTED } else { rule };
         let mut found = new.found(rule, line, format!("in the helper `{helper}`, {message}"));
@@ -228,9 +227,9 @@ impl<'a> Judge<'a> {
 
 /// A helper's refusal of bad arguments, or a hook's word that nothing throws. Neither is about the code.
 fn is_plumbing(old: Side, assertion: &Assertion) -> bool {
-    let helper = fold(assertion.origin.helper.as_deref().unwrap_or_default());
+    let helper = fold(assertion.origin.helper.as_deref().unwrap_or(&old.test.name));
     let is_refusal = assertion.text.starts_with("throw ")
-        && old.borrows(assertion)
+        && (old.borrows(assertion) || old.file.old.tests.is_empty())
         && !CHECKING_WORDS.iter().any(|word| helper.contains(word));
     let Claim { predicate, negated, .. } = &assertion.claim;
     is_refusal || assertion.origin.in_setup && *predicate == Predicate::Throws && *negated

@@ -92,6 +92,7 @@ impl Lower<'_> {
                 "dataProvider" | "group" | "requires" | "expectedException" => {
                     vec![Expr::string(line.trim_end_matches("()"))]
                 }
+                "expectedExceptionMessage" => vec![Expr::string(line)],
                 "testWith" => {
                     let rows = rest.lines().filter_map(|row| {
                         serde_json::from_str(row.trim().trim_start_matches('*')).ok()

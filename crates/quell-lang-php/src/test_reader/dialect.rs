@@ -101,6 +101,9 @@ impl Dialect for PhpTests {
             (name @ ("DoesNotPerformAssertions" | "throwsNoExceptions"), _) => {
                 Mark::Checks(assertions::expected_error(name, &[]).unwrap_or_default())
             }
+            ("ExpectedExceptionMessage", _) => Mark::Checks(
+                assertions::expected_error("expectExceptionMessage", arguments).unwrap_or_default(),
+            ),
             ("ExpectedException", _) => Mark::Checks(
                 assertions::expected_error("expectException", arguments).unwrap_or_default(),
             ),

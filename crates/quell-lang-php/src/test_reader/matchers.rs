@@ -34,7 +34,7 @@ pub(super) fn of_phpunit(name: &str) -> Option<Matcher> {
         "StringStartsWith" => Flipped(&Relation("startswith")),
         "StringEndsWith" => Flipped(&Relation("endswith")),
         "MatchesRegularExpression" | "RegExp" => Flipped(&Matcher::MATCHES),
-        "InstanceOf" => Flipped(&Matcher::TYPE),
+        "InstanceOf" | "Instanceof" => Flipped(&Matcher::TYPE),
         "NotInstanceOf" => Flipped(&Not(&Matcher::TYPE)),
         "MatchesSnapshot" | "MatchesJsonSnapshot" => Snapshot,
         "Throws" => Throws,

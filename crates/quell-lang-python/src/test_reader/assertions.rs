@@ -168,6 +168,10 @@ fn raises(call: &Expr, message: Option<&Expr>, callable: usize) -> Meaning {
 fn warns(call: &Expr, message: Option<&Expr>) -> Vec<Claim> {
     let warning = Expr::coming_act().member("warning");
     let category = call.argument(0, "expected_warning").cloned();
+    // `warns(None)` only records warnings, and expects none in particular.
+    if category.as_ref().is_some_and(|category| category.is(Kind::Null)) {
+        return Vec::new();
+    }
     let default = if call.name() == "deprecated_call" { "DeprecationWarning" } else { "Warning" };
     let category = category.unwrap_or_else(|| Expr::leaf(Kind::Name, default));
     [Matcher::TYPE.apply(&warning, &[category]), matches(&warning.member("message"), message)]
