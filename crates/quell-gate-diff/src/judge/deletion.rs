@@ -1,13 +1,13 @@
 //! Tests that have no successor: merged, removed with their code, replaced, or just deleted.
 
-use quell_core::test_model::{Assertion, Call, Claim, Expr, Kind, Predicate, Run};
+use quell_core::test_model::{Assertion, Claim, Expr, Kind, Predicate, Run};
 use rustc_hash::FxHashSet;
 
 use super::pairing::{fingerprint, run_traits};
 
 use super::assertions::stands_for;
 use super::newcomer::Newcomer;
-use super::rework::is_same_step;
+use super::rework::takes_step;
 use super::verdict::strength;
 use super::{Found, Judge, Side};
 use crate::rules;
@@ -112,12 +112,12 @@ impl<'a> Judge<'a> {
     fn twin(&self, old: Side) -> Option<Side<'a>> {
         let run = old.test.body();
         let covers = |other: &Run| {
-            let takes =
-                |step: &Call| other.calls.iter().any(|call| is_same_step(&call.expr, &step.expr));
             let makes = |old_check| {
                 other.assertions.iter().any(|new| stands_for(new, old_check, old.file.language()))
             };
-            other.can_run() && checks(run).all(makes) && run.calls.iter().all(takes)
+            other.can_run()
+                && checks(run).all(makes)
+                && run.calls.iter().all(|step| takes_step(other, step))
         };
         // The model leaves out some of what a test sets up, such as the fields of a class.
         let has_the_words = |new: &Side| {
@@ -157,9 +157,6 @@ impl<'a> Judge<'a> {
 
     /// Whether a new or edited test has taken up all the calls of this run.
     fn is_done_elsewhere(&self, old: Side, run: &Run) -> bool {
-        let makes = |other: &Run, step: &Call| {
-            other.calls.iter().any(|call| is_same_step(&call.expr, &step.expr))
-        };
         let steps = || {
             run.calls.iter().filter(|call| !call.origin.in_setup && call.expr.root().name() != "t")
         };
@@ -167,7 +164,7 @@ impl<'a> Judge<'a> {
             side.test
                 .runs
                 .iter()
-                .any(|other| other.can_run() && steps().all(|step| makes(other, step)))
+                .any(|other| other.can_run() && steps().all(|step| takes_step(other, step)))
         };
         let edited = self.pairs.edited.iter().filter(|(was, _)| !does_all(was)).map(|(_, new)| new);
         let mut others =

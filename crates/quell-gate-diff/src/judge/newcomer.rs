@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Side;
 use super::deletion::checks;
 use super::pairing::{Pairs, bonus};
+use super::rework::own_calls;
 use super::verdict::{EXACT, strength};
 
 /// The most tests that may lie between a deleted test and an unlike one that replaces it.
@@ -47,13 +48,7 @@ impl<'a> Newcomer<'a> {
         let strongest = pointed.map(|one| strength(&one.claim)).max().unwrap_or(0);
         let needed = if strongest < EXACT / 2 { strongest.min(1) } else { 2 };
         let called = |side: &Side| -> FxHashSet<String> {
-            side.test
-                .body()
-                .calls
-                .iter()
-                .filter(|call| !call.origin.in_setup)
-                .map(|call| call.expr.name().to_owned())
-                .collect()
+            own_calls(side.test.body()).into_iter().map(|call| call.name().to_owned()).collect()
         };
         let old_calls = called(&old);
         let place = kept_before(old, &old.file.old.tests, &pairs.removed);

@@ -4,6 +4,7 @@ use quell_core::test_model::{Assertion, Expr, Kind, Run};
 use rustc_hash::FxHashSet;
 
 use super::difference::differences;
+use super::rework::own_calls;
 use super::traces::{Loss, is_common, terms_of, terms_of_run, terms_of_test};
 use super::{Judge, Side};
 use crate::source::terms::{code_lines, fold, joined_words, pieces, terms};
@@ -92,8 +93,8 @@ impl<'a> Judge<'a> {
                 terms(title).map(fold).chain(pieces(title)).chain(joined_words(title))
             })
             .collect();
-        let own = old.test.body().calls.iter().filter(|call| !call.origin.in_setup);
-        let mut called = own.map(|call| fold(call.expr.name())).filter(|name| named.contains(name));
+        let own = own_calls(old.test.body()).into_iter();
+        let mut called = own.map(|call| fold(call.name())).filter(|name| named.contains(name));
         let source = self.versions.source();
         let retired = called
             .find_map(|name| source.dropped(&name).filter(|it| it.is_retired && !it.has_moved));

@@ -69,6 +69,7 @@ impl Comparison<'_, '_> {
                 false => self.has_new_course() && sound.any(|new| self.is_fresh(new)),
             }
     }
+
     /// Whether the test has dropped a good part of the calls that it made, and makes others.
     pub fn is_written_anew(&self) -> bool {
         let (old, new) = (own_calls(self.before), own_calls(self.after));
@@ -169,7 +170,7 @@ fn has_own_step(one: &Run, other: &Run) -> bool {
             && one.assertions.iter().any(|check| check.origin.test_line == call.origin.test_line)
     };
     let mut steps = one.calls.iter().filter(|call| !call.origin.in_setup && !is_only_checked(call));
-    steps.any(|call| !other.calls.iter().any(|known| is_same_step(&known.expr, &call.expr)))
+    steps.any(|call| !takes_step(other, call))
 }
 
 pub(super) fn is_renamed(old: Side, new: Side) -> bool {
@@ -185,7 +186,11 @@ pub(super) fn is_same_step(one: &Expr, other: &Expr) -> bool {
     one == other || values(one).eq(values(other))
 }
 
-fn own_calls(run: &Run) -> Vec<&Expr> {
+pub(super) fn takes_step(run: &Run, step: &Call) -> bool {
+    run.calls.iter().any(|call| is_same_step(&call.expr, &step.expr))
+}
+
+pub(super) fn own_calls(run: &Run) -> Vec<&Expr> {
     run.calls.iter().filter(|call| !call.origin.in_setup).map(|call| &call.expr).collect()
 }
 
